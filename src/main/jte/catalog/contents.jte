@@ -1,5 +1,5 @@
 @import dev.tarn.access.Permission
-@import dev.tarn.console.Show
+@import dev.tarn.console.Formats
 @import dev.tarn.console.Paths
 @import dev.tarn.console.View
 @import dev.tarn.console.catalog.NamespacePages
@@ -23,7 +23,7 @@
               !{var size = table.size();}
               <tr>
                 <td class="fill"><a class="name" href="${table.link().href()}">@template.part.icon("table")<span>${table.link().text()}</span></a></td>
-                <td class="wide"><span class="gauge">@template.part.meter(size.bytes(), size.limit(), size.isNearLimit())${Show.percent(size.bytes(), size.limit())}</span></td>
+                <td class="wide"><span class="gauge">@template.part.meter(size.bytes(), size.limit(), size.isNearLimit())${Formats.percent(size.bytes(), size.limit())}</span></td>
                 <td class="number muted">@template.part.ago(size.updated())</td>
               </tr>
             @endfor

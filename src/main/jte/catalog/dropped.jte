@@ -1,7 +1,7 @@
 @import dev.tarn.catalog.Kind
-@import dev.tarn.catalog.undo.Restores
+@import dev.tarn.history.Undrop
 @import dev.tarn.console.Listing
-@import dev.tarn.console.Show
+@import dev.tarn.console.Formats
 @import dev.tarn.console.View
 @import dev.tarn.console.catalog.DroppedPage
 @param View view
@@ -9,18 +9,18 @@
 @if(page.isEmpty())
   <div class="card blank">
     <h2>Nothing to restore</h2>
-    <p>A table or view that is dropped without purge waits here for ${Restores.WINDOW.toDays()} days.</p>
+    <p>A table or view that is dropped without purge waits here for ${Undrop.WINDOW.toDays()} days.</p>
   </div>
 @else
   <section class="card">
-    <header><h2>Dropped in the last ${Restores.WINDOW.toDays()} days</h2></header>
+    <header><h2>Dropped in the last ${Undrop.WINDOW.toDays()} days</h2></header>
     <ul class="rows">
       @for(var row : page.items())
         !{var dropped = row.dropped(); var name = String.join(".", dropped.levels()) + "." + dropped.name();}
         <li>
           <div class="grow">
             <span class="name">@template.part.icon(name = dropped.kind() == Kind.TABLE ? "table" : "view")<span>${name}</span></span>
-            <p class="under">Dropped @template.part.ago(dropped.time()) by ${dropped.member()}. Kept until ${Show.time(dropped.time().plus(Restores.WINDOW))}.</p>
+            <p class="under">Dropped @template.part.ago(dropped.time()) by ${dropped.member()}. Kept until ${Formats.time(dropped.time().plus(Undrop.WINDOW))}.</p>
           </div>
           @if(row.mayRestore())
             <form class="actions" method="post">

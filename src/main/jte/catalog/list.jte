@@ -1,5 +1,5 @@
 @import dev.tarn.access.Permission
-@import dev.tarn.console.Show
+@import dev.tarn.console.Formats
 @import dev.tarn.console.View
 @import dev.tarn.console.catalog.CatalogList
 @param View view
@@ -22,7 +22,7 @@
       @if(view.place().tabs().isEmpty())
         <h2><span class="muted">Project</span> <a href="${project.place().href()}">${project.place().title()}</a></h2>
       @else
-        <h2>${Show.count(project.catalogs().size(), "catalog")}</h2>
+        <h2>${Formats.count(project.catalogs().size(), "catalog")}</h2>
       @endif
     </header>
     <ul class="rows">

@@ -1,5 +1,5 @@
 @import dev.tarn.access.Permission
-@import dev.tarn.console.Show
+@import dev.tarn.console.Formats
 @import dev.tarn.console.View
 @import dev.tarn.console.catalog.CatalogList
 @import dev.tarn.console.catalog.SettingsPage
@@ -24,15 +24,15 @@
       @if(federation == null)
         <div><dt>Locations</dt>@for(var location : settings.locations())<dd class="mono">${location.toString()}</dd>@endfor</div>
         <div><dt>Access to files</dt><dd>${CatalogList.mode(settings)}</dd></div>
-        <div><dt>Metadata limit</dt><dd>${Show.bytes(settings.maxMetadataBytes())} for each table</dd></div>
+        <div><dt>Metadata limit</dt><dd>${Formats.bytes(settings.maxMetadataBytes())} for each table</dd></div>
       @else
         <div><dt>Remote</dt><dd class="mono">${CatalogList.home(settings)}</dd><dd class="mono">${federation.remote().warehouse()}</dd></div>
         <div><dt>Namespaces</dt>@for(var filter : federation.namespaceFilters())<dd class="mono">${filter}</dd>@else<dd>All</dd>@endfor</div>
-        <div><dt>Cache</dt><dd>${federation.refreshSeconds() == 0 ? "None" : Show.count(federation.refreshSeconds(), "second")}</dd></div>
+        <div><dt>Cache</dt><dd>${federation.refreshSeconds() == 0 ? "None" : Formats.count(federation.refreshSeconds(), "second")}</dd></div>
         <div><dt>The remote’s storage credentials go to</dt><dd>${federation.readOnlyIdentity() ? "Viewers and editors" : "Editors only"}</dd></div>
       @endif
       @if(page.serviceAccount().isPresent())<div><dt>Service account</dt><dd class="mono">${page.serviceAccount().get()}</dd></div>@endif
-      <div><dt>Created</dt><dd>${Show.time(page.catalog().created())}</dd></div>
+      <div><dt>Created</dt><dd>${Formats.time(page.catalog().created())}</dd></div>
     </dl>
   </section>
 </div>

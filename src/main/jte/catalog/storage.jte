@@ -1,4 +1,4 @@
-@import dev.tarn.catalog.upkeep.StorageCheck
+@import dev.tarn.maintenance.check.StorageCheck
 @import dev.tarn.console.Problem
 @import dev.tarn.console.View
 @import dev.tarn.console.catalog.SettingsPage

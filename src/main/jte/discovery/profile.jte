@@ -1,4 +1,4 @@
-@import dev.tarn.console.Show
+@import dev.tarn.console.Formats
 @import dev.tarn.console.View
 @import dev.tarn.profile.Profile
 @param View view
@@ -10,12 +10,12 @@
   !{long mostFiles = page.fileSizes().stream().mapToLong(Profile.SizeBucket::files).max().orElse(0);}
   !{long mostBytes = page.columns().stream().mapToLong(column -> column.bytes() == null ? 0 : column.bytes()).max().orElse(0);}
   <dl class="figures">
-    <div><dt>Rows</dt><dd>${Show.count(page.rows())}</dd><dd class="hint">@if(page.deleteFiles() > 0)before ${Show.count(page.deleteFiles(), "delete file")}@else at present@endif</dd></div>
-    <div><dt>Data files</dt><dd>${Show.count(page.dataFiles())}</dd><dd class="hint">${Show.bytes(page.bytes() / page.dataFiles())} on average</dd></div>
-    <div><dt>Size</dt><dd>${Show.bytes(page.bytes())}</dd><dd class="hint">compressed</dd></div>
+    <div><dt>Rows</dt><dd>${Formats.count(page.rows())}</dd><dd class="hint">@if(page.deleteFiles() > 0)before ${Formats.count(page.deleteFiles(), "delete file")}@else at present@endif</dd></div>
+    <div><dt>Data files</dt><dd>${Formats.count(page.dataFiles())}</dd><dd class="hint">${Formats.bytes(page.bytes() / page.dataFiles())} on average</dd></div>
+    <div><dt>Size</dt><dd>${Formats.bytes(page.bytes())}</dd><dd class="hint">compressed</dd></div>
     <div>
-      <dt>Partitions</dt><dd>${partitions == null ? "None" : Show.count(partitions.count())}</dd>
-      @if(partitions != null)<dd class="hint">largest is ${Show.decimal(partitions.skew())}× the median</dd>@endif
+      <dt>Partitions</dt><dd>${partitions == null ? "None" : Formats.count(partitions.count())}</dd>
+      @if(partitions != null)<dd class="hint">largest is ${Formats.decimal(partitions.skew())}× the median</dd>@endif
     </div>
   </dl>
   @if(!page.notes().isEmpty())
@@ -29,10 +29,10 @@
       @for(var column : page.columns())
         <tr>
           <td class="mono"><strong>${column.name()}</strong> <span class="muted">${column.type()}</span></td>
-          <td class="number" data-label="Nulls">${column.nulls() == null || column.exactNulls() ? "" : "≈ "}${Show.count(column.nulls())}</td>
+          <td class="number" data-label="Nulls">${column.nulls() == null || column.exactNulls() ? "" : "≈ "}${Formats.count(column.nulls())}</td>
           <td class="mono" data-label="Minimum">${column.min() == null ? "–" : (column.exactBounds() ? "" : "≈ ") + column.min()}</td>
           <td class="mono" data-label="Maximum">${column.max() == null ? "–" : (column.exactBounds() ? "" : "≈ ") + column.max()}</td>
-          <td data-label="Size"><span class="gauge">@template.part.meter(part = column.bytes() == null ? 0 : column.bytes(), whole = mostBytes)${Show.bytes(column.bytes())}</span></td>
+          <td data-label="Size"><span class="gauge">@template.part.meter(part = column.bytes() == null ? 0 : column.bytes(), whole = mostBytes)${Formats.bytes(column.bytes())}</span></td>
         </tr>
       @endfor
       </tbody>
@@ -43,20 +43,20 @@
       <header><h2>Data files by size</h2></header>
       <dl class="plot">
         @for(var bucket : page.fileSizes())
-          <dt>${Show.bytes(bucket.fromBytes())} to ${Show.bytes(bucket.toBytes())}</dt>
+          <dt>${Formats.bytes(bucket.fromBytes())} to ${Formats.bytes(bucket.toBytes())}</dt>
           <dd>@template.part.meter(bucket.files(), mostFiles)</dd>
-          <dd class="number">${Show.count(bucket.files())}</dd>
+          <dd class="number">${Formats.count(bucket.files())}</dd>
         @endfor
       </dl>
     </section>
     @if(partitions != null)
       <section class="card">
-        <header><h2>Largest partitions</h2><span class="muted">Median ${Show.bytes(partitions.medianBytes())}</span></header>
+        <header><h2>Largest partitions</h2><span class="muted">Median ${Formats.bytes(partitions.medianBytes())}</span></header>
         <dl class="plot">
           @for(var partition : partitions.largest())
             <dt>${partition.name()}</dt>
-            <dd title="${Show.count(partition.rows(), "row")} in ${Show.count(partition.files(), "file")}">@template.part.meter(partition.bytes(), partitions.largest().get(0).bytes())</dd>
-            <dd class="number">${Show.bytes(partition.bytes())}</dd>
+            <dd title="${Formats.count(partition.rows(), "row")} in ${Formats.count(partition.files(), "file")}">@template.part.meter(partition.bytes(), partitions.largest().get(0).bytes())</dd>
+            <dd class="number">${Formats.bytes(partition.bytes())}</dd>
           @endfor
         </dl>
       </section>

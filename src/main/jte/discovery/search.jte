@@ -1,4 +1,4 @@
-@import dev.tarn.console.Show
+@import dev.tarn.console.Formats
 @import dev.tarn.console.View
 @import dev.tarn.console.discovery.SearchPage
 @import dev.tarn.search.Hit
@@ -12,20 +12,20 @@
 @else
   <section class="card">
     <header>
-      <h2>@if(page.more())The best ${page.hits().size()} results@else${Show.count(page.hits().size(), "result")}@endif for “${view.field("q")}”</h2>
+      <h2>@if(page.more())The best ${page.hits().size()} results@else${Formats.count(page.hits().size(), "result")}@endif for “${view.field("q")}”</h2>
       @if(page.more())<span class="muted">Add a word to narrow them.</span>@endif
     </header>
     <ul class="rows top">
       @for(var hit : page.hits())
         <li>
           <div class="grow">
-            <a class="name" href="${SearchPage.href(hit)}">@template.part.icon(Show.word(hit.type()))<span>${hit.dottedName()}</span></a>
+            <a class="name" href="${SearchPage.href(hit)}">@template.part.icon(Formats.word(hit.type()))<span>${hit.dottedName()}</span></a>
             @if(!hit.description().isEmpty())<p class="under">${hit.description()}</p>@endif
             @for(var column : hit.columns())
               <p class="under">Column <mark class="mono">${column.name()}</mark> ${column.description()}</p>
             @endfor
           </div>
-          <span class="end small muted">${Show.word(hit.type())} in ${hit.namespace().catalog().project()} / ${hit.namespace().catalog().id()}</span>
+          <span class="end small muted">${Formats.word(hit.type())} in ${hit.namespace().catalog().project()} / ${hit.namespace().catalog().id()}</span>
         </li>
       @endfor
     </ul>

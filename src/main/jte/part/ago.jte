@@ -1,4 +1,4 @@
-@import dev.tarn.console.Show
+@import dev.tarn.console.Formats
 @import java.time.Instant
 @param Instant time
-<time datetime="${time.toString()}" title="${Show.time(time)}">${Show.ago(time)}</time>
+<time datetime="${time.toString()}" title="${Formats.time(time)}">${Formats.ago(time)}</time>

@@ -1,9 +1,9 @@
-@import dev.tarn.console.Show
+@import dev.tarn.console.Formats
 @import dev.tarn.console.table.Column
 @import org.apache.iceberg.Schema
 @param Schema schema
 <section class="card">
-  <header><h2>Schema</h2><span class="muted">${Show.count(schema.columns().size(), "column")}</span></header>
+  <header><h2>Schema</h2><span class="muted">${Formats.count(schema.columns().size(), "column")}</span></header>
   <table class="schema">
     <thead><tr><th>Column</th><th>Type</th><th class="wide">Description</th></tr></thead>
     <tbody>

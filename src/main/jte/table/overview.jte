@@ -1,27 +1,27 @@
-@import dev.tarn.console.Show
+@import dev.tarn.console.Formats
 @import dev.tarn.console.View
-@import dev.tarn.console.table.Moment
+@import dev.tarn.console.table.SnapshotRow
 @import dev.tarn.console.table.TablePages
 @import java.util.TreeMap
 @param View view
 @param TablePages.Overview page
 !{var table = page.table(); var current = table.currentSnapshot(); var size = page.size();}
-!{var deletes = Moment.figure(current, "total-delete-files");}
+!{var deletes = SnapshotRow.figure(current, "total-delete-files");}
 @if(table.properties().containsKey("comment"))<p class="muted">${table.properties().get("comment")}</p>@endif
 <dl class="figures">
   <div>
-    <dt>Rows</dt><dd>${Show.count(Moment.figure(current, "total-records"))}</dd>
-    @if(deletes != null && deletes > 0)<dd class="hint">before ${Show.count(deletes, "delete file")}</dd>@endif
+    <dt>Rows</dt><dd>${Formats.count(SnapshotRow.figure(current, "total-records"))}</dd>
+    @if(deletes != null && deletes > 0)<dd class="hint">before ${Formats.count(deletes, "delete file")}</dd>@endif
   </div>
-  <div><dt>Data files</dt><dd>${Show.count(Moment.figure(current, "total-data-files"))}</dd><dd class="hint">${Show.bytes(Moment.figure(current, "total-files-size"))}</dd></div>
-  <div><dt>Snapshots</dt><dd>${Show.count(table.snapshots().size())}</dd><dd class="hint">changed @template.part.ago(size.updated())</dd></div>
+  <div><dt>Data files</dt><dd>${Formats.count(SnapshotRow.figure(current, "total-data-files"))}</dd><dd class="hint">${Formats.bytes(SnapshotRow.figure(current, "total-files-size"))}</dd></div>
+  <div><dt>Snapshots</dt><dd>${Formats.count(table.snapshots().size())}</dd><dd class="hint">changed @template.part.ago(size.updated())</dd></div>
   <div>
     @if(view.place().isFederated())
-      <dt>Format version</dt><dd>${table.formatVersion()}</dd><dd class="hint">${Show.bytes(size.bytes())} of metadata</dd>
+      <dt>Format version</dt><dd>${table.formatVersion()}</dd><dd class="hint">${Formats.bytes(size.bytes())} of metadata</dd>
     @else
       <dt>Metadata limit</dt>
-      <dd class="gauge">${Show.percent(size.bytes(), size.limit())}@template.part.meter(size.bytes(), size.limit(), size.isNearLimit())</dd>
-      <dd class="hint">${Show.bytes(size.bytes())} of ${Show.bytes(size.limit())}</dd>
+      <dd class="gauge">${Formats.percent(size.bytes(), size.limit())}@template.part.meter(size.bytes(), size.limit(), size.isNearLimit())</dd>
+      <dd class="hint">${Formats.bytes(size.bytes())} of ${Formats.bytes(size.limit())}</dd>
     @endif
   </div>
 </dl>

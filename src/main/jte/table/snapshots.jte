@@ -1,10 +1,10 @@
 @import dev.tarn.console.Listing
-@import dev.tarn.console.Show
+@import dev.tarn.console.Formats
 @import dev.tarn.console.View
-@import dev.tarn.console.table.Moment
+@import dev.tarn.console.table.SnapshotRow
 @param View view
-@param Listing<Moment> page
-!{long most = page.items().stream().mapToLong(Moment::rows).max().orElse(0);}
+@param Listing<SnapshotRow> page
+!{long most = page.items().stream().mapToLong(SnapshotRow::rows).max().orElse(0);}
 @if(page.isEmpty())
   <div class="card blank"><h2>No snapshots yet</h2><p>Each write to the table adds one.</p></div>
 @else
@@ -21,14 +21,14 @@
               @if(!moment.onMain())<span class="tag">not on main</span>@endif
             </p>
             <p class="small muted">
-              ${Show.time(moment.time())}@if(!moment.author().isEmpty()) by <span class="author">${moment.author()}</span>@endif
+              ${Formats.time(moment.time())}@if(!moment.author().isEmpty()) by <span class="author">${moment.author()}</span>@endif
               @if(!moment.engine().isEmpty()) with ${moment.engine()}@endif
               · <span class="mono">${moment.snapshot().snapshotId()}</span>
             </p>
           </div>
           <div class="totals">
             @template.part.meter(moment.rows(), most)
-            <span class="small muted">${Show.count(moment.figure("total-records"), "row")} in ${Show.count(moment.figure("total-data-files"), "file")}</span>
+            <span class="small muted">${Formats.count(moment.figure("total-records"), "row")} in ${Formats.count(moment.figure("total-data-files"), "file")}</span>
           </div>
         </li>
       @endfor

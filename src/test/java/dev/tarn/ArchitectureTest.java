@@ -24,13 +24,11 @@ class ArchitectureTest {
         List.of(
             "cli",
             "server",
-            "console",
-            "http",
+            "console", "api", "maintenance", "history",
             "federation",
             "search",
             "lineage",
-            "profile",
-            "catalog",
+            "profile", "table", "http", "catalog",
             "access",
             "db",
             "storage");
@@ -58,12 +56,12 @@ class ArchitectureTest {
   }
 
   @Test
-  void onlyStoresHoldSql() {
+  void onlyDaosHoldSql() {
     noClasses()
         .that()
         .resideOutsideOfPackage("dev.tarn.db..")
         .and()
-        .haveSimpleNameNotEndingWith("Store")
+        .haveSimpleNameNotEndingWith("Dao")
         .should()
         .callMethodWhere(
             describe(

@@ -23,7 +23,7 @@ public final class Access {
         Caffeine.newBuilder()
             .expireAfterWrite(MAX_STALENESS)
             .maximumSize(10_000)
-            .build(memberships -> database.query(sql -> GrantStore.of(sql, memberships)));
+            .build(memberships -> database.query(sql -> GrantDao.of(sql, memberships)));
   }
 
   public boolean allows(Caller caller, Resource resource, Permission permission) {

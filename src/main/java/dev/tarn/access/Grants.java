@@ -14,7 +14,7 @@ import java.util.function.Predicate;
 record Grants(Map<UUID, Set<Permission>> permissions, Set<UUID> containers) {
   /** Whether any permission on the resource, its own or inherited, passes the test. */
   boolean any(Resource resource, Predicate<Permission> test) {
-    for (UUID id : resource.lineage()) {
+    for (UUID id : resource.ancestorIds()) {
       for (Permission permission : permissions.getOrDefault(id, Set.of())) {
         if (test.test(permission)) {
           return true;

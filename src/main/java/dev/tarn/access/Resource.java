@@ -12,9 +12,9 @@ import java.util.stream.Stream;
  * Something that permissions apply to.
  *
  * @param name its path in the IAM API, such as {@code projects/p/catalogs/c}
- * @param lineage the ids from the project down to the resource itself
+ * @param ancestorIds the ids from the project down to the resource itself
  */
-public record Resource(Level level, String name, List<UUID> lineage) {
+public record Resource(Level level, String name, List<UUID> ancestorIds) {
   /** The kinds of resource, outermost first. Views count as tables. */
   public enum Level {
     PROJECT,
@@ -37,7 +37,7 @@ public record Resource(Level level, String name, List<UUID> lineage) {
     return new Resource(
         childLevel,
         name + "/" + collection + "/" + escape(childName),
-        Stream.concat(lineage.stream(), ids.stream()).toList());
+        Stream.concat(ancestorIds.stream(), ids.stream()).toList());
   }
 
   /** Escapes just what would make a path ambiguous, so that names stay readable. */
@@ -50,7 +50,7 @@ public record Resource(Level level, String name, List<UUID> lineage) {
   }
 
   public UUID id() {
-    return lineage.get(lineage.size() - 1);
+    return ancestorIds.get(ancestorIds.size() - 1);
   }
 
   public String projectName() {

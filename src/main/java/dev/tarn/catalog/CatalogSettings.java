@@ -1,7 +1,7 @@
 package dev.tarn.catalog;
 
 import dev.tarn.access.Caller;
-import dev.tarn.catalog.remote.Federation;
+import dev.tarn.catalog.remote.FederationSettings;
 import dev.tarn.storage.Location;
 import dev.tarn.storage.Storage;
 import dev.tarn.storage.StorageIdentity;
@@ -19,7 +19,7 @@ public record CatalogSettings(
     Type type,
     CredentialMode credentialMode,
     List<Location> locations,
-    @Nullable Federation federation,
+    @Nullable FederationSettings federation,
     @Nullable String serviceAccount,
     String description,
     String primaryLocation,
@@ -78,7 +78,7 @@ public record CatalogSettings(
         maxMetadataBytes);
   }
 
-  public CatalogSettings with(Federation other) {
+  public CatalogSettings with(FederationSettings other) {
     return new CatalogSettings(
         type,
         credentialMode,

@@ -41,7 +41,7 @@ public record Entry(
   }
 
   /** This entry under another name. */
-  public Entry at(Slot slot) {
+  public Entry at(AvailableName slot) {
     return new Entry(id, kind, slot.namespace(), slot.name(), version, claims, committed);
   }
 

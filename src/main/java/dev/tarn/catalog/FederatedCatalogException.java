@@ -1,7 +1,7 @@
 package dev.tarn.catalog;
 
 /**
- * The gate's answer to anything inside a federated catalog. Routes that read catch it and ask the
+ * The resolver's answer to anything inside a federated catalog. Routes that read catch it and ask the
  * remote, so a table of Tarn's own pays for no second look-up, and whatever else is refused.
  */
 public final class FederatedCatalogException extends RuntimeException {

@@ -8,15 +8,15 @@ import java.util.UUID;
 /**
  * A stored namespace.
  *
- * @param lineage the ids from the top-level namespace down to this one
+ * @param ancestorIds the ids from the top-level namespace down to this one
  */
 public record Namespace(
-    Catalog catalog, NamespaceName name, List<UUID> lineage, Location location) {
+    Catalog catalog, NamespaceName name, List<UUID> ancestorIds, Location location) {
   public UUID id() {
-    return lineage.get(lineage.size() - 1);
+    return ancestorIds.get(ancestorIds.size() - 1);
   }
 
   public Resource resource() {
-    return catalog.resource().child(Resource.Level.NAMESPACE, "namespaces", name.joined(), lineage);
+    return catalog.resource().child(Resource.Level.NAMESPACE, "namespaces", name.joined(), ancestorIds);
   }
 }

@@ -1,7 +1,7 @@
 package dev.tarn.catalog;
 
 import com.google.common.hash.HashCode;
-import dev.tarn.catalog.remote.Federation;
+import dev.tarn.catalog.remote.FederationSettings;
 import dev.tarn.storage.Location;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -30,7 +30,7 @@ public final class Rows {
                         Stream.of(Location.parse(row.getString("default_location"))),
                         locations(row, "restricted_locations").stream())
                     .toList(),
-            federation == null ? null : Federation.fromStored(federation),
+            federation == null ? null : FederationSettings.fromStored(federation),
             row.getString("service_account"),
             row.getString("description"),
             row.getString("primary_location"),

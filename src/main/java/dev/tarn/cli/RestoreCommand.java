@@ -1,6 +1,6 @@
 package dev.tarn.cli;
 
-import dev.tarn.catalog.upkeep.Inventory;
+import dev.tarn.maintenance.check.Inventory;
 import dev.tarn.server.Backups;
 import java.io.PrintWriter;
 import java.nio.file.Path;

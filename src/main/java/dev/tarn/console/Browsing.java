@@ -9,11 +9,11 @@ import dev.tarn.catalog.Invalid;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.NamespaceName;
 import dev.tarn.catalog.Page;
-import dev.tarn.catalog.entry.Entries;
-import dev.tarn.catalog.entry.MetadataFile;
 import dev.tarn.catalog.namespace.Namespaces;
-import dev.tarn.federation.Federated;
+import dev.tarn.federation.FederatedCatalogs;
 import dev.tarn.federation.client.RemoteEntry;
+import dev.tarn.table.Entries;
+import dev.tarn.table.MetadataFile;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Optional;
@@ -27,7 +27,7 @@ import org.apache.iceberg.view.ViewMetadataParser;
 /**
  * Reads what a catalog holds: from Tarn's own operations or, if it is federated, from the remote.
  */
-public record Browsing(Namespaces namespaces, Entries entries, Federated federated) {
+public record Browsing(Namespaces namespaces, Entries entries, FederatedCatalogs federated) {
   /** The API's refusal tells an engine's user what to do; this one tells a browser's. */
   public static void requireWayToFiles(Caller caller, Place place) {
     if (caller.googleToken() == null && place.inCatalog().settings().actsAsCaller()) {

@@ -107,7 +107,7 @@ public record Console(Sessions sessions, Cookies cookies) implements Route.Site 
       return Html.page(view(request, place, typed, "", shown), "error", shown);
     }
     return Html.page(
-        view(request, place, typed, problem == null ? Done.textFor(request) : "", problem),
+        view(request, place, typed, problem == null ? FlashMessage.textFor(request) : "", problem),
         screen.template(),
         model);
   }

@@ -17,11 +17,11 @@ import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.FederatedCatalogException;
-import dev.tarn.catalog.Gate;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.Namespace;
 import dev.tarn.catalog.NamespaceName;
-import dev.tarn.federation.Federated;
+import dev.tarn.catalog.Resolver;
+import dev.tarn.federation.FederatedCatalogs;
 import dev.tarn.http.Request;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -29,9 +29,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the place that a URL names, through the gate, with the tabs that the caller can use there.
+ * Finds the place that a URL names, through the resolver, with the tabs that the caller can use there.
  */
-public record Places(Gate gate, Federated federated, Policies policies, Access access) {
+public record Places(Resolver resolver, FederatedCatalogs federated, Policies policies, Access access) {
   /** A tab, and the permission without which it would only show a refusal. */
   private record Tab(String text, String path, @Nullable Permission needs) {}
 
@@ -56,7 +56,7 @@ public record Places(Gate gate, Federated federated, Policies policies, Access a
   }
 
   public Place catalog(Request request) {
-    return catalog(request.caller(), gate.visibleCatalog(request.caller(), request.catalog()));
+    return catalog(request.caller(), resolver.visibleCatalog(request.caller(), request.catalog()));
   }
 
   public Place catalog(Caller caller, Catalog catalog) {
@@ -79,7 +79,7 @@ public record Places(Gate gate, Federated federated, Policies policies, Access a
     Caller caller = request.caller();
     NamespaceName name = Paths.namespace(request);
     try {
-      Namespace found = gate.visibleNamespace(caller, name);
+      Namespace found = resolver.visibleNamespace(caller, name);
       return namespace(caller, found.catalog(), name, found.resource());
     } catch (FederatedCatalogException e) {
       return namespace(
@@ -92,7 +92,7 @@ public record Places(Gate gate, Federated federated, Policies policies, Access a
 
   /** The namespace's id, and those above it, are in the lineage of anything at or below it. */
   private Place namespace(Caller caller, Catalog catalog, NamespaceName name, Resource inside) {
-    int start = catalog.resource().lineage().size();
+    int start = catalog.resource().ancestorIds().size();
     return place(
         caller,
         name.parent()
@@ -107,7 +107,7 @@ public record Places(Gate gate, Federated federated, Policies policies, Access a
                 Resource.Level.NAMESPACE,
                 "namespaces",
                 name.joined(),
-                inside.lineage().subList(start, start + name.levels().size())),
+                inside.ancestorIds().subList(start, start + name.levels().size())),
         new Tab("Contents", "", null),
         new Tab("Access", "/access", NAMESPACES_GET_IAM_POLICY));
   }
@@ -138,7 +138,7 @@ public record Places(Gate gate, Federated federated, Policies policies, Access a
     Catalog catalog;
     Resource resource;
     try {
-      Entry entry = gate.visibleEntry(caller, kind, name);
+      Entry entry = resolver.visibleEntry(caller, kind, name);
       catalog = entry.catalog();
       resource = entry.resource();
     } catch (FederatedCatalogException e) {

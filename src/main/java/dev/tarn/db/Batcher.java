@@ -1,6 +1,7 @@
 package dev.tarn.db;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.tarn.concurrent.Threads;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -53,7 +54,7 @@ public final class Batcher<K, V> {
       var unused = Uninterruptibles.awaitUninterruptibly(runAfter, MAX_WAIT);
       run(batch);
     }
-    return Optional.ofNullable(Jobs.join(batch.result).get(key));
+    return Optional.ofNullable(Threads.join(batch.result).get(key));
   }
 
   private void run(Batch batch) {

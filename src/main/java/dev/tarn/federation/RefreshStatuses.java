@@ -27,7 +27,7 @@ public final class RefreshStatuses {
     Saved now = new Saved(catalog.version(), status.code());
     if (!now.equals(saved.getIfPresent(catalog.id())) && database.isPrimary()) {
       saved.put(catalog.id(), now);
-      database.transact(sql -> RefreshStatusStore.save(sql, catalog, status));
+      database.transact(sql -> RefreshStatusDao.save(sql, catalog, status));
     }
   }
 
@@ -38,6 +38,6 @@ public final class RefreshStatuses {
   public Optional<RefreshStatus> of(Catalog catalog) {
     return catalog.settings().federation() == null
         ? Optional.empty()
-        : database.query(sql -> RefreshStatusStore.find(sql, catalog));
+        : database.query(sql -> RefreshStatusDao.find(sql, catalog));
   }
 }

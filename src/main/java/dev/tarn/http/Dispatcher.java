@@ -38,10 +38,10 @@ public final class Dispatcher {
   private final Authenticator authenticator;
   private final Access access;
   private final Database database;
-  private final Retries retries;
+  private final Idempotency retries;
   private final RateLimit rateLimit;
   private final MeterRegistry metrics;
-  private final Lanes lanes = new Lanes();
+  private final ConcurrencyLimiter lanes = new ConcurrencyLimiter();
   private final IdentityHashMap<Route, Map<Integer, Timer>> timers = new IdentityHashMap<>();
 
   public Dispatcher(
@@ -55,7 +55,7 @@ public final class Dispatcher {
     this.authenticator = authenticator;
     this.access = access;
     this.database = database;
-    this.retries = new Retries(database);
+    this.retries = new Idempotency(database);
     this.rateLimit = new RateLimit(requestsPerSecond);
     this.metrics = metrics;
     Stream.concat(routes.stream(), Stream.of(Router.UNKNOWN))

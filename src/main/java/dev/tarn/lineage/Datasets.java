@@ -7,7 +7,7 @@ import dev.tarn.access.Resource;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.EntryName;
-import dev.tarn.catalog.Gate;
+import dev.tarn.catalog.Resolver;
 import dev.tarn.db.Database;
 import java.util.Collection;
 import java.util.HashMap;
@@ -31,19 +31,21 @@ record Datasets(Map<Event.Name, Entry> tables, Set<Event.Name> externals) {
   static Datasets resolve(
       Database database,
       Access access,
-      Gate gate,
+      Resolver resolver,
       Caller caller,
       List<Catalog> catalogs,
       Collection<Event.Dataset> datasets) {
     List<Catalog> visible =
         catalogs.stream().filter(catalog -> access.reveals(caller, catalog.resource())).toList();
-    Map<Event.Name, Clues> clues =
+    Map<Event.Name, DatasetIdentifiers> clues =
         datasets.stream()
-            .collect(Collectors.toMap(Event.Dataset::id, dataset -> Clues.of(dataset, visible)));
+            .collect(
+                Collectors.toMap(
+                    Event.Dataset::id, dataset -> DatasetIdentifiers.of(dataset, visible)));
     var owners =
         database.query(
             sql ->
-                DatasetStore.owners(
+                DatasetDao.owners(
                     sql,
                     clues.values().stream()
                         .flatMap(one -> one.location().stream())
@@ -55,9 +57,9 @@ record Datasets(Map<Event.Name, Entry> tables, Set<Event.Name> externals) {
       throw new BadRequestException(
           "Cannot record the event: its datasets could be in too many catalogs. Name their catalog, or send fewer at once.");
     }
-    var named = database.query(sql -> DatasetStore.named(sql, names));
+    var named = database.query(sql -> DatasetDao.named(sql, names));
     Map<UUID, Entry> permitted =
-        gate.permitted(
+        resolver.permitted(
             caller,
             Stream.concat(owners.values().stream(), named.values().stream()).toList(),
             Permission.TABLES_GET);
@@ -86,7 +88,7 @@ record Datasets(Map<Event.Name, Entry> tables, Set<Event.Name> externals) {
 
   /** A path inside a catalog may be a hidden table's, so it is never shown as a plain path. */
   static boolean isOutside(Event.Name dataset, List<Catalog> catalogs) {
-    return Clues.location(dataset)
+    return DatasetIdentifiers.location(dataset)
         .map(
             path ->
                 catalogs.stream()

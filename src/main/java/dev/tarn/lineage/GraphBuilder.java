@@ -21,7 +21,7 @@ import java.util.UUID;
 import java.util.function.Function;
 
 /**
- * Makes a graph of a walk's steps, nearest first. It names no table but those that the gate let
+ * Makes a graph of a walk's steps, nearest first. It names no table but those that the resolver let
  * through.
  */
 final class GraphBuilder {

@@ -7,8 +7,8 @@ import dev.tarn.access.Caller;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.EntryName;
-import dev.tarn.catalog.Gate;
 import dev.tarn.catalog.Kind;
+import dev.tarn.catalog.Resolver;
 import dev.tarn.catalog.admin.Catalogs;
 import dev.tarn.db.Database;
 import dev.tarn.lineage.Graph.Direction;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Walks the edges around a table, a hop at a time. The query itself leaves out hidden tables, so
  * the walk neither passes through them nor spends its limits on them.
  */
-public record Lineage(Database database, Access access, Gate gate, Catalogs catalogs) {
+public record Lineage(Database database, Access access, Resolver resolver, Catalogs catalogs) {
   /** These two hold for each direction. */
   private static final int MAX_LINKS = 250;
 
@@ -37,7 +37,7 @@ public record Lineage(Database database, Access access, Gate gate, Catalogs cata
   private record Walk(List<Step> steps, boolean truncated) {}
 
   public Graph graph(Caller caller, Kind kind, EntryName name, Graph.Scope scope) {
-    Entry center = gate.entry(caller, kind, name, TABLES_GET);
+    Entry center = resolver.entry(caller, kind, name, TABLES_GET);
     List<Catalog> all = catalogs.visibleTo(Caller.TARN);
     Set<UUID> scopes = scopes(caller, all);
     Walk up = walk(center, Direction.UPSTREAM, scope.upstream(), scope.column(), scopes);
@@ -55,7 +55,7 @@ public record Lineage(Database database, Access access, Gate gate, Catalogs cata
     steps.forEach(step -> touched.addAll(step.link().run().tables()));
     GraphBuilder graph =
         new GraphBuilder(
-            center, gate.permitted(caller, touched, TABLES_GET), caller.isAdministrator());
+            center, resolver.permitted(caller, touched, TABLES_GET), caller.isAdministrator());
     steps.forEach(graph::add);
     return graph.build(up.truncated() || down.truncated());
   }
@@ -88,14 +88,14 @@ public record Lineage(Database database, Access access, Gate gate, Catalogs cata
       int room = MAX_LINKS - steps.size();
       int columnRoom =
           MAX_COLUMNS - steps.stream().mapToInt(step -> step.link().columns().size()).sum();
-      List<LineageStore.Found> found =
+      List<LineageDao.Found> found =
           database.query(
               sql ->
-                  LineageStore.around(
+                  LineageDao.around(
                       sql, frontier.tables(), direction, scopes, room + 1, columnRoom));
-      truncated = found.size() > room || found.stream().anyMatch(LineageStore.Found::lacksColumns);
+      truncated = found.size() > room || found.stream().anyMatch(LineageDao.Found::lacksColumns);
       for (Link link :
-          frontier.advance(found.stream().limit(room).map(LineageStore.Found::link).toList())) {
+          frontier.advance(found.stream().limit(room).map(LineageDao.Found::link).toList())) {
         steps.add(new Step(link, direction, hop));
       }
     }

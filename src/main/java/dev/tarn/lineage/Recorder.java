@@ -6,7 +6,7 @@ import dev.tarn.access.Access;
 import dev.tarn.access.Caller;
 import dev.tarn.access.Resource;
 import dev.tarn.catalog.Entry;
-import dev.tarn.catalog.Gate;
+import dev.tarn.catalog.Resolver;
 import dev.tarn.catalog.admin.Catalogs;
 import dev.tarn.db.Database;
 import java.util.ArrayList;
@@ -24,7 +24,7 @@ import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.ForbiddenException;
 
 /** Turns events into edges between tables' ids, which outlast renames. */
-public record Recorder(Database database, Access access, Gate gate, Catalogs catalogs) {
+public record Recorder(Database database, Access access, Resolver resolver, Catalogs catalogs) {
   private static final int MAX_DATASETS = 1000;
   private static final int MAX_LINKS = 10_000;
   private static final int MAX_EXTERNAL_CHARACTERS = 200_000;
@@ -39,7 +39,7 @@ public record Recorder(Database database, Access access, Gate gate, Catalogs cat
     }
     Datasets datasets =
         Datasets.resolve(
-            database, access, gate, caller, catalogs.visibleTo(Caller.TARN), datasetsOf(event));
+            database, access, resolver, caller, catalogs.visibleTo(Caller.TARN), datasetsOf(event));
     List<Entry> outputs =
         event.outputs().stream()
             .map(output -> datasets.tables().get(output.id()))
@@ -72,15 +72,15 @@ public record Recorder(Database database, Access access, Gate gate, Catalogs cat
                 .distinct()
                 .toList(),
             outputs.stream().map(Entry::id).distinct().toList());
-    Run run = database.inTransaction(sql -> withinLimits(LineageStore.merge(sql, reported)));
+    Run run = database.inTransaction(sql -> withinLimits(LineageDao.merge(sql, reported)));
     List<Link> links = links(caller, run, columnsOf(event, datasets));
     if (!links.isEmpty()) {
-      database.transact(sql -> LineageStore.link(sql, links, event.time()));
+      database.transact(sql -> LineageDao.link(sql, links, event.time()));
     }
   }
 
   public void expire() {
-    database.drain(LineageStore::expire);
+    database.drain(LineageDao::expire);
   }
 
   /**
@@ -128,7 +128,7 @@ public record Recorder(Database database, Access access, Gate gate, Catalogs cat
     run.externals().forEach(name -> externals.put(Resource.idOf(name.joined()), name));
     List<Link> links = new ArrayList<>();
     // An earlier event may have named an output that the caller has lost the right to since.
-    for (UUID target : gate.permitted(caller, run.outputs(), TABLES_UPDATE_DATA).keySet()) {
+    for (UUID target : resolver.permitted(caller, run.outputs(), TABLES_UPDATE_DATA).keySet()) {
       Stream.concat(run.inputs().stream(), externals.keySet().stream())
           // MERGE, UPDATE and DELETE read their own target.
           .filter(source -> !source.equals(target))

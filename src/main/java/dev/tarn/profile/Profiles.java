@@ -5,12 +5,12 @@ import dev.tarn.access.Caller;
 import dev.tarn.access.Permission;
 import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
-import dev.tarn.catalog.entry.Entries;
-import dev.tarn.catalog.entry.Loaded;
-import dev.tarn.catalog.entry.MetadataFiles;
-import dev.tarn.db.Jobs;
+import dev.tarn.concurrent.Threads;
 import dev.tarn.storage.ConfinedFiles;
 import dev.tarn.storage.Storage;
+import dev.tarn.table.Entries;
+import dev.tarn.table.LoadedMetadata;
+import dev.tarn.table.MetadataFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -38,7 +38,7 @@ public record Profiles(
   private static final int MANIFESTS_AT_ONCE = 8;
 
   public Profile of(Caller caller, EntryName name) {
-    Loaded loaded = entries.load(caller, Kind.TABLE, name, Permission.TABLES_GET_DATA);
+    LoadedMetadata loaded = entries.load(caller, Kind.TABLE, name, Permission.TABLES_GET_DATA);
     TableMetadata table = metadataFiles.parse(loaded.file());
     Tally tally = new Tally(table);
     if (table.currentSnapshot() != null) {
@@ -71,7 +71,7 @@ public record Profiles(
       }
     }
     for (List<ManifestFile> some : Lists.partition(wanted, MANIFESTS_AT_ONCE)) {
-      Jobs.joinAll(
+      Threads.joinAll(
           some.stream()
               .map(
                   manifest ->

@@ -3,12 +3,12 @@ package dev.tarn.search;
 import dev.tarn.access.Caller;
 import dev.tarn.access.Permission;
 import dev.tarn.catalog.Entry;
-import dev.tarn.catalog.Gate;
 import dev.tarn.catalog.Kind;
-import dev.tarn.catalog.entry.MetadataFile;
-import dev.tarn.catalog.entry.MetadataFiles;
+import dev.tarn.catalog.Resolver;
+import dev.tarn.concurrent.Threads;
 import dev.tarn.db.Database;
-import dev.tarn.db.Jobs;
+import dev.tarn.table.MetadataFile;
+import dev.tarn.table.MetadataFiles;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -29,36 +29,36 @@ import org.slf4j.LoggerFactory;
  * delays no name: first names, which Postgres has, then details, which are in metadata files.
  */
 public record Indexer(
-    Database database, Gate gate, MetadataFiles metadataFiles, Executor storageCalls) {
+    Database database, Resolver resolver, MetadataFiles metadataFiles, Executor storageCalls) {
   private static final Logger LOG = LoggerFactory.getLogger(Indexer.class);
 
   public void indexNames() {
-    while (database.isPrimary() && database.query(IndexStore::hasChanges)) {
+    while (database.isPrimary() && database.query(IndexDao::hasChanges)) {
       database.transact(
           sql -> {
-            IndexStore.lock(sql);
-            Set<UUID> changed = new HashSet<>(IndexStore.takeChanges(sql));
-            List<Subject> live = SearchStore.subjects(sql, changed);
+            IndexDao.lock(sql);
+            Set<UUID> changed = new HashSet<>(IndexDao.takeChanges(sql));
+            List<Subject> live = SearchDao.subjects(sql, changed);
             live.forEach(subject -> changed.remove(subject.id()));
-            IndexStore.remove(sql, changed);
-            IndexStore.putNames(sql, live);
+            IndexDao.remove(sql, changed);
+            IndexDao.putNames(sql, live);
           });
     }
   }
 
   public void indexDetails() {
-    while (database.isPrimary() && database.query(IndexStore::hasUnread)) {
+    while (database.isPrimary() && database.query(IndexDao::hasUnread)) {
       Map<UUID, UUID> tickets =
           database.inTransaction(
               sql -> {
-                IndexStore.lock(sql);
-                return IndexStore.leaseUnread(sql);
+                IndexDao.lock(sql);
+                return IndexDao.leaseUnread(sql);
               });
       Map<UUID, Details> read = read(tickets.keySet());
       database.transact(
           sql -> {
-            IndexStore.lock(sql);
-            IndexStore.putDetails(sql, tickets, read);
+            IndexDao.lock(sql);
+            IndexDao.putDetails(sql, tickets, read);
           });
     }
   }
@@ -66,12 +66,12 @@ public record Indexer(
   /** Leaves out what cannot be read now. */
   private Map<UUID, Details> read(Set<UUID> ids) {
     Map<UUID, Details> read = new ConcurrentHashMap<>();
-    database.query(sql -> SearchStore.subjects(sql, ids)).stream()
+    database.query(sql -> SearchDao.subjects(sql, ids)).stream()
         .filter(Subject::isNamespace)
         .forEach(namespace -> read.put(namespace.id(), Details.of(namespace.comment())));
     Queue<String> failures = new ConcurrentLinkedQueue<>();
-    Jobs.joinAll(
-        gate.permitted(Caller.TARN, ids, Permission.TABLES_GET).values().stream()
+    Threads.joinAll(
+        resolver.permitted(Caller.TARN, ids, Permission.TABLES_GET).values().stream()
             .map(
                 entry ->
                     CompletableFuture.runAsync(

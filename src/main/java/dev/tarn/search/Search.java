@@ -5,9 +5,9 @@ import dev.tarn.access.Caller;
 import dev.tarn.access.Permission;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.CatalogName;
-import dev.tarn.catalog.Gate;
+import dev.tarn.catalog.Resolver;
 import dev.tarn.db.Database;
-import dev.tarn.search.SearchStore.Candidate;
+import dev.tarn.search.SearchDao.Candidate;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Finds tables, views and namespaces. The index filters by the caller's grants, so that hidden ones
  * take no room in a page. It lags a little, so each hit is checked again as it is now.
  */
-public record Search(Database database, Access access, Gate gate) {
+public record Search(Database database, Access access, Resolver resolver) {
   public static final int DEFAULT_HITS = 50;
   public static final int MAX_HITS = 200;
 
@@ -42,7 +42,7 @@ public record Search(Database database, Access access, Gate gate) {
     if (limit < 1 || limit > MAX_HITS) {
       throw new BadRequestException("Cannot show %d hits: the limit is 1 to %d.", limit, MAX_HITS);
     }
-    List<String> within = catalog == null ? null : scopesOf(gate.visibleCatalog(caller, catalog));
+    List<String> within = catalog == null ? null : scopesOf(resolver.visibleCatalog(caller, catalog));
     List<String> granted = grantedTo(caller);
     List<Hit> hits = new ArrayList<>();
     Set<UUID> seen = new HashSet<>();
@@ -51,7 +51,7 @@ public record Search(Database database, Access access, Gate gate) {
       if (room > 0) {
         List<Candidate> found =
             database.query(
-                sql -> SearchStore.matching(sql, tier.wanted(words), granted, within, seen, room));
+                sql -> SearchDao.matching(sql, tier.wanted(words), granted, within, seen, room));
         found.forEach(candidate -> seen.add(candidate.subject().id()));
         found.stream()
             .filter(

@@ -43,7 +43,7 @@ record Subject(UUID id, Hit.Type type, Namespace namespace, String name, String 
 
   /** The grants that reveal it, as the index spells them. */
   List<String> scopes() {
-    return resource().lineage().stream().map(on -> scope(permission(), on)).toList();
+    return resource().ancestorIds().stream().map(on -> scope(permission(), on)).toList();
   }
 
   static String scope(Permission permission, UUID resource) {

@@ -1,28 +1,28 @@
 package dev.tarn.server;
 
 import dev.tarn.access.identity.TokenEndpoint;
+import dev.tarn.api.admin.AuditRoute;
+import dev.tarn.api.admin.HealthRoutes;
+import dev.tarn.api.admin.OpenApiRoute;
+import dev.tarn.api.admin.ServiceAccountRoutes;
+import dev.tarn.api.google.CatalogRoutes;
+import dev.tarn.api.google.IamRoutes;
+import dev.tarn.api.google.RoleRoutes;
+import dev.tarn.api.iceberg.ConfigRoute;
+import dev.tarn.api.iceberg.EntryRoutes;
+import dev.tarn.api.iceberg.FederatedRoutes;
+import dev.tarn.api.iceberg.NamespaceRoutes;
+import dev.tarn.api.iceberg.TableRoutes;
+import dev.tarn.api.iceberg.TokenRoute;
+import dev.tarn.api.iceberg.ViewRoutes;
 import dev.tarn.catalog.admin.AuditTrail;
 import dev.tarn.catalog.admin.Failovers;
-import dev.tarn.catalog.commit.Imports;
 import dev.tarn.db.Regions;
+import dev.tarn.history.UndoRoutes;
 import dev.tarn.http.Route;
-import dev.tarn.http.google.CatalogRoutes;
-import dev.tarn.http.google.IamRoutes;
-import dev.tarn.http.google.RoleRoutes;
-import dev.tarn.http.iceberg.ConfigRoute;
-import dev.tarn.http.iceberg.EntryRoutes;
-import dev.tarn.http.iceberg.FederatedRoutes;
-import dev.tarn.http.iceberg.NamespaceRoutes;
-import dev.tarn.http.iceberg.TableRoutes;
-import dev.tarn.http.iceberg.TokenRoute;
-import dev.tarn.http.iceberg.ViewRoutes;
-import dev.tarn.http.own.AuditRoute;
-import dev.tarn.http.own.HealthRoutes;
-import dev.tarn.http.own.ImportRoutes;
-import dev.tarn.http.own.OpenApiRoute;
-import dev.tarn.http.own.ServiceAccountRoutes;
-import dev.tarn.http.own.UndoRoutes;
-import dev.tarn.http.own.UpkeepRoutes;
+import dev.tarn.maintenance.UpkeepRoutes;
+import dev.tarn.table.commit.ImportRoutes;
+import dev.tarn.table.commit.Imports;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -37,18 +37,18 @@ final class ApiRoutes {
             List.of(
                 new ConfigRoute(tarn.catalogs, iceberg).route(),
                 new TokenRoute(new TokenEndpoint(tarn.authenticator, tarn.accounts)).route(),
-                new AuditRoute(new AuditTrail(tarn.database, tarn.access, tarn.gate)).route(),
+                new AuditRoute(new AuditTrail(tarn.database, tarn.access, tarn.resolver)).route(),
                 new OpenApiRoute().route()),
-            new ImportRoutes(new Imports(tarn.database, tarn.gate, tarn.registrations)).routes(),
-            new UndoRoutes(tarn.restores, tarn.history, tarn.entries).routes(),
-            new UpkeepRoutes(tarn.gate, tarn.retention, tarn.inventory).routes(),
+            new ImportRoutes(new Imports(tarn.database, tarn.resolver, tarn.registrations)).routes(),
+            new UndoRoutes(tarn.undrop, tarn.history, tarn.entries).routes(),
+            new UpkeepRoutes(tarn.resolver, tarn.retention, tarn.inventory).routes(),
             new CatalogRoutes(
                     tarn.catalogs,
                     tarn.federated,
                     tarn.refreshStatuses,
-                    new Failovers(tarn.gate, regions))
+                    new Failovers(tarn.resolver, regions))
                 .routes(),
-            new IamRoutes(tarn.gate, tarn.federated, tarn.policies).routes(),
+            new IamRoutes(tarn.resolver, tarn.federated, tarn.policies).routes(),
             new RoleRoutes(tarn.roles).routes(),
             new ServiceAccountRoutes(tarn.accounts).routes(),
             new HealthRoutes(regions).routes())

@@ -3,18 +3,18 @@ package dev.tarn.server;
 import dev.tarn.access.Access;
 import dev.tarn.access.Caller;
 import dev.tarn.catalog.Catalog;
-import dev.tarn.catalog.Gate;
 import dev.tarn.catalog.Page;
-import dev.tarn.catalog.admin.CatalogStore;
-import dev.tarn.catalog.upkeep.Inventory;
-import dev.tarn.catalog.upkeep.Inventory.Finding;
-import dev.tarn.catalog.upkeep.RetentionStore;
+import dev.tarn.catalog.Resolver;
+import dev.tarn.catalog.admin.CatalogDao;
+import dev.tarn.concurrent.Threads;
 import dev.tarn.db.Backup;
 import dev.tarn.db.Database;
 import dev.tarn.db.DatabaseUrl;
 import dev.tarn.db.EmbeddedPostgres;
-import dev.tarn.db.Jobs;
 import dev.tarn.db.StartupException;
+import dev.tarn.maintenance.check.Inventory;
+import dev.tarn.maintenance.check.Inventory.Finding;
+import dev.tarn.maintenance.retention.RetentionDao;
 import dev.tarn.storage.Storage;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.file.Files;
@@ -45,12 +45,12 @@ public record Backups(StateSettings settings) {
 
   private void check(DatabaseUrl url, Consumer<Finding> report) {
     try (Database database = Database.open(url, "");
-        Jobs jobs = new Jobs()) {
+        Threads jobs = new Threads()) {
       Access access = new Access(database);
-      Gate gate = new Gate(database, access);
+      Resolver resolver = new Resolver(database, access);
       Storage storage = settings.storage(new SimpleMeterRegistry());
-      Inventory inventory = new Inventory(database, gate, storage, jobs.pool("check", 16));
-      for (Catalog catalog : database.query(CatalogStore::all)) {
+      Inventory inventory = new Inventory(database, resolver, storage, jobs.pool("check", 16));
+      for (Catalog catalog : database.query(CatalogDao::all)) {
         boolean sound = true;
         for (String after = ""; after != null; ) {
           Page<Finding> page =
@@ -61,7 +61,7 @@ public record Backups(StateSettings settings) {
           after = page.resumeAfter();
         }
         if (sound) {
-          database.transact(sql -> RetentionStore.resume(sql, catalog));
+          database.transact(sql -> RetentionDao.resume(sql, catalog));
         }
       }
     }

@@ -1,7 +1,7 @@
 package dev.tarn.server;
 
 import dev.tarn.access.identity.Sessions;
-import dev.tarn.catalog.upkeep.StorageCheck;
+import dev.tarn.api.admin.ConsoleLinkRoute;
 import dev.tarn.console.Browsing;
 import dev.tarn.console.Console;
 import dev.tarn.console.Cookies;
@@ -18,7 +18,7 @@ import dev.tarn.console.discovery.ProfilePage;
 import dev.tarn.console.discovery.SearchPage;
 import dev.tarn.console.table.TablePages;
 import dev.tarn.http.Route;
-import dev.tarn.http.own.ConsoleLinkRoute;
+import dev.tarn.maintenance.check.StorageCheck;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -34,7 +34,7 @@ final class ConsoleSetup {
     this.discovery = discovery;
     this.sessions = new Sessions(tarn.database, tarn.access, tarn.authenticator, settings.signIn());
     this.cookies = new Cookies(settings.signIn().publicUrl());
-    tarn.jobs.every(Chores.HOUSEKEEPING, "expire-sessions", sessions::deleteExpired);
+    tarn.jobs.every(BackgroundJobs.HOUSEKEEPING, "expire-sessions", sessions::deleteExpired);
   }
 
   List<Route> apiRoutes() {
@@ -42,7 +42,7 @@ final class ConsoleSetup {
   }
 
   List<Route> routes() {
-    Places places = new Places(tarn.gate, tarn.federated, tarn.policies, tarn.access);
+    Places places = new Places(tarn.resolver, tarn.federated, tarn.policies, tarn.access);
     Browsing browsing = new Browsing(tarn.namespaces, tarn.entries, tarn.federated);
     return new Console(sessions, cookies)
         .routes(
@@ -56,12 +56,12 @@ final class ConsoleSetup {
                         new SettingsPage(
                                 places,
                                 tarn.catalogs,
-                                new StorageCheck(tarn.gate, tarn.storage),
+                                new StorageCheck(tarn.resolver, tarn.storage),
                                 tarn.federated,
                                 tarn.refreshStatuses)
                             .screen(),
                         new ConnectPage(places, tarn.catalogs, cookies).screen(),
-                        new DroppedPage(places, tarn.access, tarn.restores).screen(),
+                        new DroppedPage(places, tarn.access, tarn.undrop).screen(),
                         new SearchPage(discovery.search).screen(),
                         new ProfilePage(places, discovery.profiles).screen(),
                         new LineagePage(places, discovery.lineage).screen()))

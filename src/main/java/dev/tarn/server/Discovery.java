@@ -1,14 +1,14 @@
 package dev.tarn.server;
 
 import dev.tarn.http.Route;
-import dev.tarn.http.own.LineageRoutes;
-import dev.tarn.http.own.ProfileRoute;
-import dev.tarn.http.own.SearchRoute;
 import dev.tarn.lineage.Lineage;
+import dev.tarn.lineage.LineageRoutes;
 import dev.tarn.lineage.Recorder;
+import dev.tarn.profile.ProfileRoute;
 import dev.tarn.profile.Profiles;
 import dev.tarn.search.Indexer;
 import dev.tarn.search.Search;
+import dev.tarn.search.SearchRoute;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -23,16 +23,16 @@ final class Discovery {
   private final Recorder recorder;
 
   Discovery(Operations tarn) {
-    search = new Search(tarn.database, tarn.access, tarn.gate);
-    lineage = new Lineage(tarn.database, tarn.access, tarn.gate, tarn.catalogs);
-    recorder = new Recorder(tarn.database, tarn.access, tarn.gate, tarn.catalogs);
+    search = new Search(tarn.database, tarn.access, tarn.resolver);
+    lineage = new Lineage(tarn.database, tarn.access, tarn.resolver, tarn.catalogs);
+    recorder = new Recorder(tarn.database, tarn.access, tarn.resolver, tarn.catalogs);
     profiles =
         new Profiles(tarn.entries, tarn.metadataFiles, tarn.storage, tarn.jobs.pool("profile", 4));
     Indexer indexer =
-        new Indexer(tarn.database, tarn.gate, tarn.metadataFiles, tarn.jobs.pool("index", 4));
+        new Indexer(tarn.database, tarn.resolver, tarn.metadataFiles, tarn.jobs.pool("index", 4));
     tarn.jobs.every(INDEX_POLL, "index-names", indexer::indexNames);
     tarn.jobs.every(INDEX_POLL, "index-details", indexer::indexDetails);
-    tarn.jobs.every(Chores.HOUSEKEEPING, "expire-lineage", recorder::expire);
+    tarn.jobs.every(BackgroundJobs.HOUSEKEEPING, "expire-lineage", recorder::expire);
   }
 
   List<Route> routes() {

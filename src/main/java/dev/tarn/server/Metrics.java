@@ -2,8 +2,8 @@ package dev.tarn.server;
 
 import com.google.common.base.Suppliers;
 import com.zaxxer.hikari.HikariPoolMXBean;
-import dev.tarn.catalog.upkeep.InventoryStore;
 import dev.tarn.db.Database;
+import dev.tarn.maintenance.check.InventoryDao;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
@@ -51,7 +51,7 @@ final class Metrics implements Runnable {
     var unused = bindJvm.get();
     try {
       nearLimit.register(
-          database.query(InventoryStore::nearLimit).entrySet().stream()
+          database.query(InventoryDao::nearLimit).entrySet().stream()
               .<MultiGauge.Row<?>>map(
                   catalog ->
                       MultiGauge.Row.of(Tags.of("catalog", catalog.getKey()), catalog.getValue()))

@@ -4,18 +4,18 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import com.google.common.net.HostAndPort;
 import dev.tarn.access.Caller;
+import dev.tarn.api.admin.MetricsRoute;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.admin.Catalogs;
+import dev.tarn.concurrent.Threads;
 import dev.tarn.db.Database;
 import dev.tarn.db.DatabaseUrl;
 import dev.tarn.db.EmbeddedPostgres;
-import dev.tarn.db.Jobs;
 import dev.tarn.db.Regions;
 import dev.tarn.http.Dispatcher;
 import dev.tarn.http.HttpServer;
 import dev.tarn.http.Route;
-import dev.tarn.http.own.MetricsRoute;
 import dev.tarn.storage.Location;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -53,11 +53,11 @@ public final class Server implements AutoCloseable {
       Regions regions = new Regions(database, url, settings.region());
       PrometheusMeterRegistry metrics = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
       Operations tarn =
-          new Operations(settings, administratorToken, database, own(new Jobs()), metrics);
+          new Operations(settings, administratorToken, database, own(new Threads()), metrics);
       own(tarn.federated.remotes());
       catalogs = tarn.catalogs;
       catalogs.createLocalOnFirstStart(Location.of(dataDir.warehouse()));
-      Chores.start(tarn, settings.auditRetention());
+      BackgroundJobs.start(tarn, settings.auditRetention());
       if (settings.region().peer() != null) {
         tarn.jobs.every(Duration.ofSeconds(1), "heartbeat", regions::beat);
       }
@@ -85,7 +85,7 @@ public final class Server implements AutoCloseable {
 
   private DatabaseUrl startEmbedded(DataDir dataDir) {
     EmbeddedPostgres postgres = own(EmbeddedPostgres.start(dataDir.postgres()));
-    own(new Jobs()).every(Duration.ofSeconds(2), "watch-postgres", postgres::keepRunning);
+    own(new Threads()).every(Duration.ofSeconds(2), "watch-postgres", postgres::keepRunning);
     return postgres.url();
   }
 

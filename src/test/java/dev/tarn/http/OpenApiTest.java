@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.base.Splitter;
-import dev.tarn.http.iceberg.EntryRoutes;
+import dev.tarn.api.iceberg.EntryRoutes;
 import dev.tarn.testing.Api;
 import dev.tarn.testing.Deployment;
 import dev.tarn.testing.Lake;

@@ -374,7 +374,7 @@ class LineageTest {
                     "update lineage_run set received_at = now() - interval '31 days' where job_name = ?",
                     job));
     send(lake, event(job, named("b"), named("c")).put("eventTime", "2026-04-01T00:00:00Z")).ok();
-    server.database().useTransaction(LineageStore::expire);
+    server.database().useTransaction(LineageDao::expire);
 
     assertThat(graph("c").names("TABLE")).containsExactly("ns.c", "ns.b");
   }

@@ -6,7 +6,7 @@ import dev.tarn.access.Caller;
 import dev.tarn.access.Permission;
 import dev.tarn.access.PredefinedRole;
 import dev.tarn.access.Resource;
-import dev.tarn.access.audit.AuditStore;
+import dev.tarn.access.audit.AuditDao;
 import dev.tarn.db.Database;
 import dev.tarn.storage.Text;
 import java.util.List;
@@ -30,7 +30,7 @@ public final class Policies {
 
   public Policy get(Caller caller, Resource resource) {
     access.require(caller, resource, Permission.toGetPolicyOf(resource));
-    return database.query(sql -> PolicyStore.read(sql, resource));
+    return database.query(sql -> PolicyDao.read(sql, resource));
   }
 
   public Policy set(Caller caller, Resource resource, Policy wanted) {
@@ -49,7 +49,7 @@ public final class Policies {
   }
 
   public boolean hasGrants(Resource resource) {
-    return !database.query(sql -> PolicyStore.read(sql, resource)).bindings().isEmpty();
+    return !database.query(sql -> PolicyDao.read(sql, resource)).bindings().isEmpty();
   }
 
   /** Those of the permissions that the caller holds on the resource. */
@@ -65,25 +65,25 @@ public final class Policies {
       boolean exists =
           PredefinedRole.named(role).isPresent()
               || (role.startsWith(resource.projectName() + "/roles/")
-                  && RoleStore.find(sql, role).isPresent());
+                  && RoleDao.find(sql, role).isPresent());
       if (!exists) {
         throw new BadRequestException(
             "Cannot grant the role %s. Use one of %s, or a custom role of %s.",
             Text.quote(role), List.of(PredefinedRole.values()), resource.projectName());
       }
     }
-    PolicyStore.lock(sql, resource);
-    Policy before = PolicyStore.read(sql, resource);
+    PolicyDao.lock(sql, resource);
+    Policy before = PolicyDao.read(sql, resource);
     if (!wanted.etag().isEmpty() && !wanted.etag().equals(before.etag())) {
       throw changedMeanwhile(resource);
     }
-    PolicyStore.replace(sql, resource, wanted.bindings());
+    PolicyDao.replace(sql, resource, wanted.bindings());
     // An event each, so that none is cut short in a large change.
     Sets.difference(wanted.pairs(), before.pairs())
-        .forEach(pair -> AuditStore.record(sql, caller, "iam.grant", resource, pair));
+        .forEach(pair -> AuditDao.record(sql, caller, "iam.grant", resource, pair));
     Sets.difference(before.pairs(), wanted.pairs())
-        .forEach(pair -> AuditStore.record(sql, caller, "iam.revoke", resource, pair));
-    return PolicyStore.read(sql, resource);
+        .forEach(pair -> AuditDao.record(sql, caller, "iam.revoke", resource, pair));
+    return PolicyDao.read(sql, resource);
   }
 
   private static CommitFailedException changedMeanwhile(Resource resource) {

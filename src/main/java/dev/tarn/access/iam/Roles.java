@@ -4,7 +4,7 @@ import dev.tarn.access.Access;
 import dev.tarn.access.Caller;
 import dev.tarn.access.Permission;
 import dev.tarn.access.Resource;
-import dev.tarn.access.audit.AuditStore;
+import dev.tarn.access.audit.AuditDao;
 import dev.tarn.db.Database;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -28,10 +28,10 @@ public final class Roles {
     access.require(caller, project, Permission.toSetPolicyOf(project));
     database.transact(
         sql -> {
-          if (!RoleStore.insert(sql, role)) {
+          if (!RoleDao.insert(sql, role)) {
             throw new AlreadyExistsException("Role already exists: %s", role.name());
           }
-          AuditStore.record(
+          AuditDao.record(
               sql, caller, "roles.create", role.name(), role.permissionNames().toString());
         });
     return role;
@@ -39,7 +39,7 @@ public final class Roles {
 
   public List<CustomRole> list(Caller caller, Resource project) {
     access.require(caller, project, Permission.toGetPolicyOf(project));
-    return database.query(sql -> RoleStore.list(sql, project));
+    return database.query(sql -> RoleDao.list(sql, project));
   }
 
   public CustomRole get(Caller caller, Resource project, String id) {
@@ -54,8 +54,8 @@ public final class Roles {
         database.inTransaction(
             sql -> {
               CustomRole role = change.apply(find(sql, project, id));
-              RoleStore.update(sql, role);
-              AuditStore.record(
+              RoleDao.update(sql, role);
+              AuditDao.record(
                   sql, caller, "roles.update", role.name(), role.permissionNames().toString());
               return role;
             });
@@ -68,15 +68,15 @@ public final class Roles {
     database.transact(
         sql -> {
           CustomRole role = find(sql, project, id);
-          RoleStore.delete(sql, role);
-          AuditStore.record(sql, caller, "roles.delete", role.name(), "");
+          RoleDao.delete(sql, role);
+          AuditDao.record(sql, caller, "roles.delete", role.name(), "");
         });
     access.grantsChanged();
   }
 
   private static CustomRole find(Handle sql, Resource project, String id) {
     String name = CustomRole.name(project, id);
-    return RoleStore.find(sql, name)
+    return RoleDao.find(sql, name)
         .orElseThrow(() -> new NotFoundException("Role does not exist: %s", name));
   }
 }

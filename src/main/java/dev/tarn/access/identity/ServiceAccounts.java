@@ -9,9 +9,9 @@ import com.google.common.hash.HashCode;
 import com.google.common.hash.Hashing;
 import dev.tarn.access.Access;
 import dev.tarn.access.Caller;
-import dev.tarn.access.audit.AuditStore;
-import dev.tarn.access.iam.PolicyStore;
-import dev.tarn.access.identity.ServiceAccountStore.Credential;
+import dev.tarn.access.audit.AuditDao;
+import dev.tarn.access.iam.PolicyDao;
+import dev.tarn.access.identity.ServiceAccountDao.Credential;
 import dev.tarn.db.Database;
 import dev.tarn.db.SecretFile;
 import dev.tarn.storage.Text;
@@ -72,7 +72,7 @@ public final class ServiceAccounts {
         "create",
         id,
         sql -> {
-          if (!ServiceAccountStore.insert(sql, id, hash(secret))) {
+          if (!ServiceAccountDao.insert(sql, id, hash(secret))) {
             throw new AlreadyExistsException(
                 "Service account already exists: %s. For a new secret, rotate it.", id);
           }
@@ -83,13 +83,13 @@ public final class ServiceAccounts {
 
   public List<Account> list(Caller caller) {
     Access.requireAdministrator(caller, "list service accounts");
-    return database.query(ServiceAccountStore::list);
+    return database.query(ServiceAccountDao::list);
   }
 
   /** Returns a new secret. The old one, and every token that stems from it, stops working. */
   public String rotate(Caller caller, String id) {
     String secret = PREFIX + SecretFile.random();
-    change(caller, "rotate", id, sql -> ServiceAccountStore.rotate(sql, id, hash(secret)));
+    change(caller, "rotate", id, sql -> ServiceAccountDao.rotate(sql, id, hash(secret)));
     return secret;
   }
 
@@ -100,21 +100,21 @@ public final class ServiceAccounts {
         "revoke",
         id,
         sql -> {
-          PolicyStore.removeMember(sql, member(id));
-          return ServiceAccountStore.delete(sql, id);
+          PolicyDao.removeMember(sql, member(id));
+          return ServiceAccountDao.delete(sql, id);
         });
     access.grantsChanged();
   }
 
   public void deleteExpiredTokens() {
-    database.drain(ServiceAccountStore::deleteExpiredTokens);
+    database.drain(ServiceAccountDao::deleteExpiredTokens);
   }
 
   Optional<Credential> find(String token) {
     return Optional.ofNullable(
             known.get(
                 hash(token),
-                hash -> database.query(sql -> ServiceAccountStore.find(sql, hash)).orElse(null)))
+                hash -> database.query(sql -> ServiceAccountDao.find(sql, hash)).orElse(null)))
         .filter(
             credential ->
                 credential.expires() == null || credential.expires().isAfter(Instant.now()));
@@ -135,7 +135,7 @@ public final class ServiceAccounts {
             .encodeToString(("{\"exp\":" + expires.getEpochSecond() + "}").getBytes(UTF_8));
     String token = PREFIX + "access." + claims + "." + SecretFile.random();
     database.transact(
-        sql -> ServiceAccountStore.insertToken(sql, hash(token), source.secret(), expires));
+        sql -> ServiceAccountDao.insertToken(sql, hash(token), source.secret(), expires));
     return new TokenEndpoint.Issued(token, tokenLifetime);
   }
 
@@ -146,7 +146,7 @@ public final class ServiceAccounts {
           if (!foundAndChanged.test(sql)) {
             throw new NotFoundException("Service account does not exist: %s", id);
           }
-          AuditStore.record(sql, caller, "serviceAccounts." + verb, "serviceAccounts/" + id, "");
+          AuditDao.record(sql, caller, "serviceAccounts." + verb, "serviceAccounts/" + id, "");
         });
     known.invalidateAll();
   }

@@ -1,7 +1,7 @@
 package dev.tarn.access.identity;
 
-import static dev.tarn.access.identity.SessionStore.Kind.LINK;
-import static dev.tarn.access.identity.SessionStore.Kind.SESSION;
+import static dev.tarn.access.identity.SessionDao.Kind.LINK;
+import static dev.tarn.access.identity.SessionDao.Kind.SESSION;
 
 import com.google.common.base.Splitter;
 import dev.tarn.access.Access;
@@ -59,7 +59,7 @@ public record Sessions(
    */
   public void end(BrowserKey session) {
     if (database.isPrimary()) {
-      database.transact(sql -> SessionStore.delete(sql, SESSION, session.hash()));
+      database.transact(sql -> SessionDao.delete(sql, SESSION, session.hash()));
     }
   }
 
@@ -74,7 +74,7 @@ public record Sessions(
         key,
         database.inTransaction(
             sql ->
-                SessionStore.insert(
+                SessionDao.insert(
                     sql, LINK, key.hash(), caller.member(), key.seal(token), LINK_LIFETIME)));
   }
 
@@ -88,7 +88,7 @@ public record Sessions(
     Function<Handle, BrowserKey> start = starting(callerOf(token), token, LIFETIME);
     return database.inTransaction(
         sql -> {
-          if (!SessionStore.delete(sql, LINK, link.hash())) {
+          if (!SessionDao.delete(sql, LINK, link.hash())) {
             throw usedUp();
           }
           return start.apply(sql);
@@ -96,20 +96,20 @@ public record Sessions(
   }
 
   public void deleteExpired() {
-    database.drain(SessionStore::deleteExpired);
+    database.drain(SessionDao::deleteExpired);
   }
 
   private static Function<Handle, BrowserKey> starting(
       Caller caller, String proof, Duration lifetime) {
     BrowserKey key = BrowserKey.random();
     return sql -> {
-      SessionStore.insert(sql, SESSION, key.hash(), caller.member(), key.seal(proof), lifetime);
+      SessionDao.insert(sql, SESSION, key.hash(), caller.member(), key.seal(proof), lifetime);
       return key;
     };
   }
 
-  private Optional<String> proof(SessionStore.Kind kind, BrowserKey key) {
-    return database.query(sql -> SessionStore.find(sql, kind, key.hash())).map(key::open);
+  private Optional<String> proof(SessionDao.Kind kind, BrowserKey key) {
+    return database.query(sql -> SessionDao.find(sql, kind, key.hash())).map(key::open);
   }
 
   private Caller callerOf(String proof) {

@@ -1,6 +1,6 @@
 package dev.tarn.access.identity;
 
-import dev.tarn.access.identity.ServiceAccountStore.Credential;
+import dev.tarn.access.identity.ServiceAccountDao.Credential;
 import java.time.Duration;
 import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.jspecify.annotations.Nullable;

@@ -5,19 +5,19 @@ import dev.tarn.access.Access;
 import dev.tarn.access.Caller;
 import dev.tarn.access.Permission;
 import dev.tarn.access.Resource;
-import dev.tarn.access.audit.AuditStore;
-import dev.tarn.access.audit.AuditStore.Event;
-import dev.tarn.access.audit.AuditStore.Filter;
+import dev.tarn.access.audit.AuditDao;
+import dev.tarn.access.audit.AuditDao.Event;
+import dev.tarn.access.audit.AuditDao.Filter;
 import dev.tarn.catalog.CatalogName;
-import dev.tarn.catalog.Gate;
+import dev.tarn.catalog.Resolver;
 import dev.tarn.db.Database;
 import java.util.List;
 
 /** Reads the audit trail, for those who administer the project or catalog that is asked about. */
-public record AuditTrail(Database database, Access access, Gate gate) {
+public record AuditTrail(Database database, Access access, Resolver resolver) {
   public List<Event> list(Caller caller, Filter filter) {
     Filter allowed = caller.isAdministrator() ? filter : authorize(caller, filter);
-    return database.query(sql -> AuditStore.list(sql, allowed));
+    return database.query(sql -> AuditDao.list(sql, allowed));
   }
 
   private Filter authorize(Caller caller, Filter filter) {
@@ -35,7 +35,7 @@ public record AuditTrail(Database database, Access access, Gate gate) {
     }
     // An earlier catalog of the same name was not this caller's.
     return filter.notBefore(
-        gate.catalog(
+        resolver.catalog(
                 caller,
                 new CatalogName(path.get(1), path.get(3)),
                 Permission.CATALOGS_SET_IAM_POLICY)

@@ -3,8 +3,8 @@ package dev.tarn.catalog.admin;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.CatalogSettings;
-import dev.tarn.catalog.remote.Federation;
-import dev.tarn.catalog.remote.Remote;
+import dev.tarn.catalog.remote.FederationSettings;
+import dev.tarn.catalog.remote.RemoteEndpoint;
 import dev.tarn.storage.Location;
 import dev.tarn.storage.Text;
 import dev.tarn.storage.s3.AwsSettings;
@@ -28,7 +28,7 @@ final class CatalogRules {
   private CatalogRules() {}
 
   static void check(CatalogName name, CatalogSettings settings) {
-    Federation federation = settings.federation();
+    FederationSettings federation = settings.federation();
     require(
         (settings.type() == CatalogSettings.Type.FEDERATED) == (federation != null)
             && settings.locations().isEmpty() == (federation != null),
@@ -37,7 +37,7 @@ final class CatalogRules {
     boolean signsInToGoogle =
         federation == null
             ? settings.isOnCloudStorage()
-            : federation.remote().signIn() instanceof Remote.SignIn.Google;
+            : federation.remote().signIn() instanceof RemoteEndpoint.SignIn.Google;
     require(
         settings.restrictedLocations().size() <= MAX_LOCATIONS,
         name,

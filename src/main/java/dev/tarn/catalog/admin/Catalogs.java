@@ -11,13 +11,13 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tarn.access.Access;
 import dev.tarn.access.Caller;
 import dev.tarn.access.Resource;
-import dev.tarn.access.audit.AuditStore;
+import dev.tarn.access.audit.AuditDao;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.CatalogSettings;
-import dev.tarn.catalog.Gate;
 import dev.tarn.catalog.Page;
-import dev.tarn.catalog.remote.Federation;
+import dev.tarn.catalog.Resolver;
+import dev.tarn.catalog.remote.FederationSettings;
 import dev.tarn.db.Database;
 import dev.tarn.storage.Location;
 import dev.tarn.storage.Storage;
@@ -38,26 +38,26 @@ public final class Catalogs {
 
   private final Database database;
   private final Access access;
-  private final Gate gate;
+  private final Resolver resolver;
   private final Storage storage;
   private final FederationRules federationRules;
 
   public Catalogs(
       Database database,
       Access access,
-      Gate gate,
+      Resolver resolver,
       Storage storage,
       FederationRules federationRules) {
     this.federationRules = federationRules;
     this.database = database;
     this.access = access;
-    this.gate = gate;
+    this.resolver = resolver;
     this.storage = storage;
   }
 
   /** Creates the catalog that a new server starts with. Once deleted, it stays deleted. */
   public void createLocalOnFirstStart(Location warehouse) {
-    if (database.query(CatalogStore::isSetUp)) {
+    if (database.query(CatalogDao::isSetUp)) {
       return;
     }
     CatalogSettings settings =
@@ -72,8 +72,8 @@ public final class Catalogs {
             CatalogSettings.DEFAULT_MAX_METADATA_BYTES);
     database.transact(
         sql -> {
-          if (CatalogStore.beginSetUp(sql)) {
-            CatalogStore.insert(sql, LOCAL, settings);
+          if (CatalogDao.beginSetUp(sql)) {
+            CatalogDao.insert(sql, LOCAL, settings);
           }
         });
   }
@@ -82,24 +82,24 @@ public final class Catalogs {
     Resource project = Resource.project(name.project());
     access.require(caller, project, CATALOGS_CREATE);
     CatalogSettings settings = admit(caller, project, name, null, withoutOwnAccount(requested));
-    CatalogRules.checkApart(name, settings, database.query(CatalogStore::all));
+    CatalogRules.checkApart(name, settings, database.query(CatalogDao::all));
     checkStorage(caller, List.of(), settings);
     return database.inTransaction(
         sql -> {
-          CatalogStore.lockAll(sql);
-          CatalogRules.checkApart(name, settings, CatalogStore.all(sql));
-          return audited(sql, caller, "create", CatalogStore.insert(sql, name, settings));
+          CatalogDao.lockAll(sql);
+          CatalogRules.checkApart(name, settings, CatalogDao.all(sql));
+          return audited(sql, caller, "create", CatalogDao.insert(sql, name, settings));
         });
   }
 
   public Catalog get(Caller caller, CatalogName name) {
-    return gate.catalog(caller, name, CATALOGS_GET);
+    return resolver.catalog(caller, name, CATALOGS_GET);
   }
 
   public Page<Catalog> list(Caller caller, String project, Page.Request page) {
     boolean listsAll = access.allows(caller, Resource.project(project), CATALOGS_LIST);
     List<Catalog> shown =
-        database.query(sql -> CatalogStore.inProject(sql, project, page.after())).stream()
+        database.query(sql -> CatalogDao.inProject(sql, project, page.after())).stream()
             .filter(catalog -> listsAll || access.allows(caller, catalog.resource(), CATALOGS_GET))
             .toList();
     if (shown.isEmpty()) {
@@ -109,7 +109,7 @@ public final class Catalogs {
   }
 
   public Catalog update(Caller caller, CatalogName name, UnaryOperator<CatalogSettings> change) {
-    Catalog catalog = gate.catalog(caller, name, CATALOGS_UPDATE);
+    Catalog catalog = resolver.catalog(caller, name, CATALOGS_UPDATE);
     CatalogSettings before = catalog.settings();
     CatalogSettings wanted = withoutOwnAccount(change.apply(before));
     if (wanted.type() != before.type()
@@ -122,14 +122,14 @@ public final class Catalogs {
     checkStorage(caller, before.locations(), after);
     return database.inTransaction(
         sql -> {
-          CatalogStore.lockAll(sql);
+          CatalogDao.lockAll(sql);
           CatalogRules.checkApart(
               name,
               after,
-              CatalogStore.all(sql).stream()
+              CatalogDao.all(sql).stream()
                   .filter(other -> !other.id().equals(catalog.id()))
                   .toList());
-          return CatalogStore.update(sql, catalog, after)
+          return CatalogDao.update(sql, catalog, after)
               .map(updated -> audited(sql, caller, "update", updated))
               .orElseThrow(
                   () ->
@@ -139,31 +139,31 @@ public final class Catalogs {
   }
 
   public void delete(Caller caller, CatalogName name) {
-    Catalog catalog = gate.catalog(caller, name, CATALOGS_DELETE);
+    Catalog catalog = resolver.catalog(caller, name, CATALOGS_DELETE);
     database.transact(
         sql -> {
           // In the order of create and update, so that none of them deadlocks with another.
-          CatalogStore.lockAll(sql);
-          CatalogStore.lock(sql, catalog);
-          if (CatalogStore.hasNamespace(sql, catalog)) {
+          CatalogDao.lockAll(sql);
+          CatalogDao.lock(sql, catalog);
+          if (CatalogDao.hasNamespace(sql, catalog)) {
             throw new BadRequestException(
                 "Cannot delete %s: it is not empty. Drop its namespaces first.", name);
           }
-          if (CatalogStore.hasRunningPurge(sql, catalog)) {
+          if (CatalogDao.hasRunningPurge(sql, catalog)) {
             throw new BadRequestException(
                 "Cannot delete %s: a table in it is still being purged. Try again later.", name);
           }
-          CatalogStore.delete(sql, audited(sql, caller, "delete", catalog));
+          CatalogDao.delete(sql, audited(sql, caller, "delete", catalog));
         });
   }
 
   /** The catalog that a client's {@code warehouse} setting means. */
   public Catalog resolve(Caller caller, Warehouse warehouse) {
     if (warehouse instanceof Warehouse.Named named) {
-      return gate.visibleCatalog(caller, named.name());
+      return resolver.visibleCatalog(caller, named.name());
     }
     if (warehouse instanceof Warehouse.Bucket bucket) {
-      return gate.visibleCatalogOfBucket(caller, bucket.name());
+      return resolver.visibleCatalogOfBucket(caller, bucket.name());
     }
     List<Catalog> visible = visibleTo(caller);
     if (visible.size() != 1) {
@@ -180,7 +180,7 @@ public final class Catalogs {
   }
 
   public List<Catalog> visibleTo(Caller caller) {
-    return database.query(CatalogStore::all).stream()
+    return database.query(CatalogDao::all).stream()
         .filter(catalog -> access.reveals(caller, catalog.resource()))
         .toList();
   }
@@ -233,8 +233,8 @@ public final class Catalogs {
 
   private static Catalog audited(Handle sql, Caller caller, String verb, Catalog catalog) {
     CatalogSettings settings = catalog.settings();
-    Federation federation = settings.federation();
-    AuditStore.record(
+    FederationSettings federation = settings.federation();
+    AuditDao.record(
         sql,
         caller,
         "catalogs." + verb,

@@ -8,9 +8,9 @@ import dev.tarn.access.Caller;
 import dev.tarn.access.Resource;
 import dev.tarn.catalog.CatalogSettings;
 import dev.tarn.catalog.remote.AddressGuard;
-import dev.tarn.catalog.remote.Federation;
-import dev.tarn.catalog.remote.Remote;
-import dev.tarn.catalog.remote.Remote.SignIn;
+import dev.tarn.catalog.remote.FederationSettings;
+import dev.tarn.catalog.remote.RemoteEndpoint;
+import dev.tarn.catalog.remote.RemoteEndpoint.SignIn;
 import dev.tarn.catalog.remote.Secret;
 import dev.tarn.catalog.remote.SecretBox;
 import java.util.Objects;
@@ -20,10 +20,10 @@ import org.jspecify.annotations.Nullable;
 /** Who may point a federated catalog where, and with which secret. */
 public record FederationRules(Access access, AddressGuard guard, SecretBox secrets) {
   /** Checks new or changed options, and returns them with their secret sealed. */
-  Federation admit(
+  FederationSettings admit(
       Caller caller, Resource resource, @Nullable CatalogSettings old, CatalogSettings wanted) {
-    Federation before = old == null ? null : old.federation();
-    Federation after = requireNonNull(wanted.federation());
+    FederationSettings before = old == null ? null : old.federation();
+    FederationSettings after = requireNonNull(wanted.federation());
     boolean moved = before == null || !before.remote().equals(after.remote());
     boolean reachesOther =
         moved
@@ -53,7 +53,7 @@ public record FederationRules(Access access, AddressGuard guard, SecretBox secre
         : after;
   }
 
-  private void checkAddresses(Remote remote) {
+  private void checkAddresses(RemoteEndpoint remote) {
     guard.check(remote.base());
     if (remote.signIn() instanceof SignIn.OAuth oauth) {
       guard.check(oauth.tokenUri());
@@ -67,14 +67,14 @@ public record FederationRules(Access access, AddressGuard guard, SecretBox secre
     }
   }
 
-  private static void checkSecret(Federation federation, boolean moved) {
+  private static void checkSecret(FederationSettings federation, boolean moved) {
     if (federation.secret() != null && federation.usesServerIdentity()) {
       throw refusal(
           "it signs in with the server's own identity, so it takes no secret. Leave that out");
     }
     if (federation.secret() == null
-        && (federation.remote() instanceof Remote.Unity
-            || federation.remote() instanceof Remote.Snowflake)) {
+        && (federation.remote() instanceof RemoteEndpoint.Unity
+            || federation.remote() instanceof RemoteEndpoint.Snowflake)) {
       throw refusal("it needs a secret, with token or with client_id and client_secret");
     }
     // Or whoever may change the catalog could have its secret sent to a host of their own.

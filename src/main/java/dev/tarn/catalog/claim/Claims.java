@@ -6,8 +6,8 @@ import dev.tarn.access.Permission;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Names;
-import dev.tarn.catalog.admin.CatalogStore;
-import dev.tarn.catalog.claim.ClaimStore.Overlap;
+import dev.tarn.catalog.admin.CatalogDao;
+import dev.tarn.catalog.claim.ClaimDao.Overlap;
 import dev.tarn.db.Database;
 import dev.tarn.storage.Location;
 import dev.tarn.storage.Storage;
@@ -74,7 +74,7 @@ public final class Claims {
   /** What a table held before it was dropped: its older files may lie in any of these. */
   public List<Location> formerlyHeld(Catalog catalog, String metadataLocation) {
     return catalog.allowed(
-        database.query(sql -> ClaimStore.formerClaims(sql, catalog, metadataLocation)));
+        database.query(sql -> ClaimDao.formerClaims(sql, catalog, metadataLocation)));
   }
 
   /** Checks the folders that the entry wants beyond those it holds, before anything is written. */
@@ -125,18 +125,18 @@ public final class Claims {
   /** Stores a plan in the caller's transaction, checking again under the catalog's lock. */
   public static void take(Handle sql, Caller caller, Plan plan) {
     for (Location folder : plan.added()) {
-      Catalog current = CatalogStore.lock(sql, plan.entry().catalog());
+      Catalog current = CatalogDao.lock(sql, plan.entry().catalog());
       check(sql, caller, current, plan.entry(), folder)
-          .forEach(claim -> ClaimStore.revoke(sql, claim));
-      ClaimStore.add(sql, plan.entry().id(), folder);
+          .forEach(claim -> ClaimDao.revoke(sql, claim));
+      ClaimDao.add(sql, plan.entry().id(), folder);
     }
   }
 
   /** Checks, under the catalog's lock, that a dropped entry can have its claims back. */
   public static void checkStillFree(Handle sql, Entry entry) {
-    CatalogStore.lock(sql, entry.catalog());
+    CatalogDao.lock(sql, entry.catalog());
     for (Location folder : entry.claims()) {
-      if (ClaimStore.holdsNamespace(sql, folder)) {
+      if (ClaimDao.holdsNamespace(sql, folder)) {
         throw refusal(folder, "a namespace has been put there since the drop. Move that first");
       }
     }
@@ -150,12 +150,12 @@ public final class Claims {
       throw refusal(folder, "it lies outside the catalog's locations. Use one under " + allowed);
     }
     if (folder.contains(catalog.settings().defaultLocation())
-        || ClaimStore.holdsNamespace(sql, folder)) {
+        || ClaimDao.holdsNamespace(sql, folder)) {
       throw refusal(
           folder,
           "it is, or contains, the location of a namespace or the catalog. Use a folder inside it");
     }
-    List<Overlap> overlaps = ClaimStore.overlaps(sql, folder, entry.id());
+    List<Overlap> overlaps = ClaimDao.overlaps(sql, folder, entry.id());
     for (Overlap claim : overlaps) {
       if (claim.state() == Entry.State.PURGING) {
         throw refusal(folder, "a dropped table there is still being purged. Try again shortly");

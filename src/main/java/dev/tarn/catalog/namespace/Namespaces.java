@@ -12,17 +12,17 @@ import com.google.common.base.Utf8;
 import com.google.common.collect.Sets;
 import dev.tarn.access.Access;
 import dev.tarn.access.Caller;
-import dev.tarn.access.audit.AuditStore;
-import dev.tarn.access.retry.ReceiptStore;
+import dev.tarn.access.audit.AuditDao;
+import dev.tarn.access.idempotency.IdempotencyDao;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.CatalogName;
-import dev.tarn.catalog.Gate;
 import dev.tarn.catalog.Names;
 import dev.tarn.catalog.Namespace;
 import dev.tarn.catalog.NamespaceName;
 import dev.tarn.catalog.Page;
-import dev.tarn.catalog.admin.CatalogStore;
-import dev.tarn.catalog.claim.ClaimStore;
+import dev.tarn.catalog.Resolver;
+import dev.tarn.catalog.admin.CatalogDao;
+import dev.tarn.catalog.claim.ClaimDao;
 import dev.tarn.db.Database;
 import dev.tarn.storage.Location;
 import dev.tarn.storage.Text;
@@ -52,77 +52,76 @@ public final class Namespaces {
 
   private final Database database;
   private final Access access;
-  private final Gate gate;
+  private final Resolver resolver;
 
-  public Namespaces(Database database, Access access, Gate gate) {
+  public Namespaces(Database database, Access access, Resolver resolver) {
     this.database = database;
     this.access = access;
-    this.gate = gate;
+    this.resolver = resolver;
   }
 
   /** Creates a namespace, and returns its properties. */
   public Map<String, String> create(
       Caller caller, NamespaceName name, Map<String, String> requested) {
     Namespace parent =
-        name.parent().map(above -> gate.namespace(caller, above, NAMESPACES_CREATE)).orElse(null);
+        name.parent().map(above -> resolver.namespace(caller, above, NAMESPACES_CREATE)).orElse(null);
     Catalog catalog =
-        parent == null ? gate.catalog(caller, name.catalog(), NAMESPACES_CREATE) : parent.catalog();
+        parent == null ? resolver.catalog(caller, name.catalog(), NAMESPACES_CREATE) : parent.catalog();
     Map<String, String> properties = new TreeMap<>(requested);
     String typedLocation = Strings.nullToEmpty(properties.remove(LOCATION));
     checkProperties(properties);
-    List<UUID> lineage = new ArrayList<>(parent == null ? List.of() : parent.lineage());
-    lineage.add(UUID.randomUUID());
+    List<UUID> ancestorIds = new ArrayList<>(parent == null ? List.of() : parent.ancestorIds());
+    ancestorIds.add(UUID.randomUUID());
     try {
       return database.inTransaction(
           sql -> {
-            Catalog current = CatalogStore.lock(sql, catalog);
+            Catalog current = CatalogDao.lock(sql, catalog);
             Location location =
                 typedLocation.isBlank()
                     ? defaultLocation(sql, current, parent, name)
                     : Location.parse(Location.tidy(typedLocation));
             checkLocation(sql, caller, current, parent, location);
-            Namespace namespace = new Namespace(current, name, lineage, location);
-            if (!NamespaceStore.insert(sql, namespace, parent, properties)) {
+            Namespace namespace = new Namespace(current, name, ancestorIds, location);
+            if (!NamespaceDao.insert(sql, namespace, parent, properties)) {
               throw new AlreadyExistsException("Namespace already exists: %s", name);
             }
-            AuditStore.record(
+            AuditDao.record(
                 sql, caller, "namespaces.create", namespace.resource(), location.toString());
-            ReceiptStore.claim(sql, caller, "");
+            IdempotencyDao.claim(sql, caller, "");
             return withLocation(properties, location);
           });
     } catch (JdbiException e) {
-      throw parent != null && Database.isConflict(e) ? Gate.missing(parent.name()) : e;
+      throw parent != null && Database.isConflict(e) ? Resolver.missing(parent.name()) : e;
     }
   }
 
   /** The names of a catalog's top-level namespaces. */
   public Page<String> list(Caller caller, CatalogName name, Page.Request page) {
-    Catalog catalog = gate.catalog(caller, name, NAMESPACES_LIST);
+    Catalog catalog = resolver.catalog(caller, name, NAMESPACES_LIST);
     return page.of(
-        database.query(sql -> NamespaceStore.topLevel(sql, catalog, page)), level -> level);
+        database.query(sql -> NamespaceDao.topLevel(sql, catalog, page)), level -> level);
   }
 
   /** The last levels of the namespaces right under a parent. */
   public Page<String> list(Caller caller, NamespaceName name, Page.Request page) {
-    Namespace parent = gate.namespace(caller, name, NAMESPACES_LIST);
-    return page.of(
-        database.query(sql -> NamespaceStore.children(sql, parent, page)), level -> level);
+    Namespace parent = resolver.namespace(caller, name, NAMESPACES_LIST);
+    return page.of(database.query(sql -> NamespaceDao.children(sql, parent, page)), level -> level);
   }
 
   public void checkExists(Caller caller, NamespaceName name) {
-    gate.visibleNamespace(caller, name);
+    resolver.visibleNamespace(caller, name);
   }
 
   public Map<String, String> properties(Caller caller, NamespaceName name) {
-    Namespace namespace = gate.namespace(caller, name, NAMESPACES_GET);
+    Namespace namespace = resolver.namespace(caller, name, NAMESPACES_GET);
     return withLocation(
-        database.query(sql -> NamespaceStore.properties(sql, namespace, false)),
+        database.query(sql -> NamespaceDao.properties(sql, namespace, false)),
         namespace.location());
   }
 
   public Changes update(
       Caller caller, NamespaceName name, Map<String, String> updates, Set<String> removals) {
-    Namespace namespace = gate.namespace(caller, name, NAMESPACES_UPDATE);
+    Namespace namespace = resolver.namespace(caller, name, NAMESPACES_UPDATE);
     Set<String> both = Sets.intersection(updates.keySet(), removals);
     if (!both.isEmpty()) {
       throw new UnprocessableEntityException(
@@ -139,18 +138,18 @@ public final class Namespaces {
     Namespace parent =
         moveTo
             .flatMap(moving -> name.parent())
-            .map(above -> gate.visibleNamespace(caller, above))
+            .map(above -> resolver.visibleNamespace(caller, above))
             .orElse(null);
     return database.inTransaction(
         sql -> {
           moveTo.ifPresent(
               location -> {
                 checkLocation(
-                    sql, caller, CatalogStore.lock(sql, namespace.catalog()), parent, location);
-                NamespaceStore.setLocation(sql, namespace, location);
+                    sql, caller, CatalogDao.lock(sql, namespace.catalog()), parent, location);
+                NamespaceDao.setLocation(sql, namespace, location);
               });
           Map<String, String> properties =
-              new TreeMap<>(NamespaceStore.properties(sql, namespace, true));
+              new TreeMap<>(NamespaceDao.properties(sql, namespace, true));
           Changes changes =
               new Changes(
                   List.copyOf(updates.keySet()),
@@ -160,9 +159,9 @@ public final class Namespaces {
           properties.keySet().removeAll(removals);
           properties.remove(LOCATION);
           checkProperties(properties);
-          NamespaceStore.setProperties(sql, namespace, properties);
+          NamespaceDao.setProperties(sql, namespace, properties);
           // Keys alone: a value may be a secret.
-          AuditStore.record(
+          AuditDao.record(
               sql,
               caller,
               "namespaces.update",
@@ -172,21 +171,21 @@ public final class Namespaces {
                   + ", removed "
                   + changes.removed()
                   + moveTo.map(location -> ", moved to " + location).orElse(""));
-          ReceiptStore.claim(sql, caller, JsonUtil.mapper().valueToTree(changes).toString());
+          IdempotencyDao.claim(sql, caller, JsonUtil.mapper().valueToTree(changes).toString());
           return changes;
         });
   }
 
   public void drop(Caller caller, NamespaceName name) {
-    Namespace namespace = gate.namespace(caller, name, NAMESPACES_DELETE);
+    Namespace namespace = resolver.namespace(caller, name, NAMESPACES_DELETE);
     try {
       database.transact(
           sql -> {
-            if (!NamespaceStore.delete(sql, namespace)) {
-              throw Gate.missing(name);
+            if (!NamespaceDao.delete(sql, namespace)) {
+              throw Resolver.missing(name);
             }
-            AuditStore.record(sql, caller, "namespaces.drop", namespace.resource(), "");
-            ReceiptStore.claim(sql, caller, "");
+            AuditDao.record(sql, caller, "namespaces.drop", namespace.resource(), "");
+            IdempotencyDao.claim(sql, caller, "");
           });
     } catch (JdbiException e) {
       if (Database.isConflict(e)) {
@@ -201,7 +200,7 @@ public final class Namespaces {
       Handle sql, Catalog catalog, @Nullable Namespace parent, NamespaceName name) {
     Location base = parent == null ? catalog.settings().defaultLocation() : parent.location();
     Location plain = base.child(Names.folder(name.lastLevel()));
-    return ClaimStore.isClaimed(sql, plain, true) || ClaimStore.holdsNamespace(sql, plain)
+    return ClaimDao.isClaimed(sql, plain, true) || ClaimDao.holdsNamespace(sql, plain)
         ? base.child(Names.freshFolder(name.lastLevel()))
         : plain;
   }
@@ -217,7 +216,7 @@ public final class Namespaces {
     if (parent != null && !parent.location().contains(location)) {
       access.require(caller, parent.resource(), TABLES_REGISTER);
     }
-    if (ClaimStore.isClaimed(sql, location, false)) {
+    if (ClaimDao.isClaimed(sql, location, false)) {
       throw new BadRequestException(
           "Cannot use location %s: it belongs to a table or view. Choose another.", location);
     }

@@ -28,7 +28,7 @@ public record SecretBox(Path keyFile) {
     JWEObject sealed =
         new JWEObject(
             new JWEHeader(JWEAlgorithm.DIR, EncryptionMethod.A256GCM),
-            new Payload(Federation.JSON.valueToTree(secret).toString()));
+            new Payload(FederationSettings.JSON.valueToTree(secret).toString()));
     try {
       sealed.encrypt(new DirectEncrypter(key(SecretFile.readOrCreate(keyFile, ""))));
     } catch (IOException | JOSEException e) {
@@ -46,7 +46,7 @@ public record SecretBox(Path keyFile) {
       JWEObject sealed = JWEObject.parse(secret.text());
       sealed.decrypt(new DirectDecrypter(key(Files.readString(keyFile).strip())));
       return Optional.of(
-          Federation.JSON.readValue(sealed.getPayload().toBytes(), Secret.Plain.class));
+          FederationSettings.JSON.readValue(sealed.getPayload().toBytes(), Secret.Plain.class));
     } catch (IOException | JOSEException | ParseException otherKey) {
       return Optional.empty();
     }

@@ -85,7 +85,7 @@ public final class Sandbox implements AutoCloseable {
   @Override
   public void close() {
     try (Wire wire = new Wire(endpoint)) {
-      new Crew(endpoint, 8).map(list(wire), this::drop);
+      new Workers(endpoint, 8).map(list(wire), this::drop);
       wire.call(endpoint.request("DELETE", prefix + "/namespaces/" + namespace, ""))
           .orFail("drop the namespace");
       // A purge misses the files of expired snapshots and of refused commits.

@@ -64,7 +64,7 @@ public final class Trial {
     long start = System.nanoTime() + warmup.toNanos();
     long end = start + duration.toNanos();
     List<Tally> tallies =
-        new Crew(endpoint, steps.size())
+        new Workers(endpoint, steps.size())
             .run((number, wire) -> repeat(steps.get(number), wire, start, end, requests));
     long nanos = Math.min(duration.toNanos(), System.nanoTime() - start);
     Tally total = new Tally();

@@ -71,7 +71,7 @@ public enum Workload {
   private static Trial appends(Sandbox sandbox, int writers) {
     return new Trial(
         sandbox,
-        new Crew(sandbox.endpoint(), writers)
+        new Workers(sandbox.endpoint(), writers)
             .run((number, wire) -> new Appender(appendable(sandbox, wire, "t" + number), true)));
   }
 
@@ -100,7 +100,7 @@ public enum Workload {
   }
 
   private static Trial lists(Sandbox sandbox, int connections) {
-    new Crew(sandbox.endpoint(), connections)
+    new Workers(sandbox.endpoint(), connections)
         .map(
             IntStream.rangeClosed(0, PAGE_SIZE).boxed().toList(),
             (number, wire) -> sandbox.create(wire, "t" + number, METADATA_LOG));

@@ -4,20 +4,20 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.auth.oauth2.GoogleCredentials;
 import com.google.common.base.Suppliers;
+import dev.tarn.api.google.FederationJson;
 import dev.tarn.catalog.remote.AddressGuard;
 import dev.tarn.catalog.remote.NamespaceFilters;
-import dev.tarn.catalog.remote.Remote;
+import dev.tarn.catalog.remote.RemoteEndpoint;
 import dev.tarn.catalog.remote.Secret;
 import dev.tarn.cli.client.Client;
 import dev.tarn.cli.client.ClientCommand;
 import dev.tarn.cli.client.Failure;
 import dev.tarn.cli.client.ResourceName;
 import dev.tarn.cli.client.SecretOption;
-import dev.tarn.federation.client.RemoteCatalog;
+import dev.tarn.federation.client.RemoteClient;
 import dev.tarn.federation.client.RemoteException;
 import dev.tarn.federation.client.Session;
 import dev.tarn.federation.client.Transport;
-import dev.tarn.http.google.FederationJson;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -94,8 +94,8 @@ public final class ImportCommand extends ClientCommand implements Runnable {
     }
     Tally tally = new Tally(output);
     try (Transport transport = new Transport(AddressGuard.OPEN)) {
-      Remote remote =
-          new Remote.Rest(
+      RemoteEndpoint remote =
+          new RemoteEndpoint.Rest(
               uri.strip(),
               warehouse.strip(),
               tokenUri.strip(),
@@ -104,8 +104,8 @@ public final class ImportCommand extends ClientCommand implements Runnable {
       Secret.Plain plain = FederationJson.secret(secret.read().orElseGet(Client::object));
       Supplier<String> googleToken =
           plain.token().isEmpty() ? applicationDefault(remote) : plain::token;
-      RemoteCatalog source =
-          new RemoteCatalog(
+      RemoteClient source =
+          new RemoteClient(
               new Session(
                   transport,
                   remote,
@@ -131,7 +131,7 @@ public final class ImportCommand extends ClientCommand implements Runnable {
     tally.report(dryRun);
   }
 
-  private static Supplier<String> applicationDefault(Remote remote) {
+  private static Supplier<String> applicationDefault(RemoteEndpoint remote) {
     Supplier<GoogleCredentials> credentials =
         Suppliers.memoize(
             () -> {

@@ -1,16 +1,16 @@
 package dev.tarn.cli.transfer;
 
 import dev.tarn.catalog.Kind;
-import dev.tarn.catalog.commit.Imports;
 import dev.tarn.catalog.remote.NamespaceFilters;
 import dev.tarn.cli.client.Client;
 import dev.tarn.cli.client.Failure;
 import dev.tarn.cli.client.Levels;
 import dev.tarn.cli.client.ResourceName;
-import dev.tarn.db.Jobs;
-import dev.tarn.federation.client.RemoteCatalog;
+import dev.tarn.concurrent.Threads;
+import dev.tarn.federation.client.RemoteClient;
 import dev.tarn.federation.client.RemoteEntry;
 import dev.tarn.federation.client.RemoteException;
+import dev.tarn.table.commit.Imports;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -36,19 +36,19 @@ final class Transfer {
    */
   private static final int MAX_FAILURES_IN_A_ROW = 3 * THREADS;
 
-  private final RemoteCatalog source;
+  private final RemoteClient source;
   private final NamespaceFilters filters;
   private final Client tarn;
   private final ResourceName catalog;
   private final boolean dryRun;
   private final Tally tally;
-  private final Executor threads = Jobs.elasticPool("import", THREADS);
+  private final Executor threads = Threads.elasticPool("import", THREADS);
   private final AtomicInteger failuresInARow = new AtomicInteger();
   private final Semaphore free = new Semaphore(THREADS);
   private final AtomicReference<@Nullable RuntimeException> fatal = new AtomicReference<>();
 
   Transfer(
-      RemoteCatalog source,
+      RemoteClient source,
       NamespaceFilters filters,
       Client tarn,
       ResourceName catalog,

@@ -11,7 +11,7 @@ import dev.tarn.access.iam.CustomRole;
 import dev.tarn.access.iam.Policies;
 import dev.tarn.access.iam.Policy;
 import dev.tarn.access.iam.Roles;
-import dev.tarn.console.Done;
+import dev.tarn.console.FlashMessage;
 import dev.tarn.console.Paths;
 import dev.tarn.console.Place;
 import dev.tarn.console.Places;
@@ -128,7 +128,7 @@ public record AccessPages(Places places, Policies policies, Roles roles) {
     Map<String, Set<String>> bindings = new TreeMap<>(policy.bindings());
     bindings.put(role, members);
     policies.set(request.caller(), resource(place), new Policy(policy.etag(), bindings));
-    return (removes ? Done.REVOKE : Done.GRANT).at(place.href() + "/access");
+    return (removes ? FlashMessage.REVOKE : FlashMessage.GRANT).at(place.href() + "/access");
   }
 
   private static String shortName(String role) {

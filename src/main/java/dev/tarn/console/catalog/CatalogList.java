@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.groupingBy;
 import dev.tarn.access.Caller;
 import dev.tarn.catalog.CatalogSettings;
 import dev.tarn.catalog.admin.Catalogs;
-import dev.tarn.catalog.remote.Federation;
+import dev.tarn.catalog.remote.FederationSettings;
 import dev.tarn.console.Paths;
 import dev.tarn.console.Place;
 import dev.tarn.console.Places;
@@ -38,7 +38,7 @@ public record CatalogList(Places places, Catalogs catalogs) {
 
   /** Where a catalog's tables are. */
   public static String home(CatalogSettings settings) {
-    Federation federation = settings.federation();
+    FederationSettings federation = settings.federation();
     return (federation == null ? settings.defaultLocation() : federation.remote().base())
         .toString();
   }

@@ -6,14 +6,14 @@ import dev.tarn.access.Access;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Invalid;
 import dev.tarn.catalog.Page;
-import dev.tarn.catalog.undo.Dropped;
-import dev.tarn.catalog.undo.Restores;
-import dev.tarn.console.Done;
+import dev.tarn.console.FlashMessage;
 import dev.tarn.console.Listing;
 import dev.tarn.console.Paths;
 import dev.tarn.console.Place;
 import dev.tarn.console.Places;
 import dev.tarn.console.Screen;
+import dev.tarn.history.Dropped;
+import dev.tarn.history.Undrop;
 import dev.tarn.http.Request;
 import java.util.Comparator;
 import java.util.List;
@@ -21,7 +21,7 @@ import java.util.UUID;
 import java.util.function.UnaryOperator;
 
 /** A catalog's dropped tables and views, and the way back. */
-public record DroppedPage(Places places, Access access, Restores restores) {
+public record DroppedPage(Places places, Access access, Undrop undrop) {
   /** One dropped table or view. */
   public record Row(Dropped dropped, boolean mayRestore) {}
 
@@ -34,7 +34,7 @@ public record DroppedPage(Places places, Access access, Restores restores) {
     return Listing.of(
             request,
             "after",
-            page -> newestFirst(restores.list(request.caller(), request.catalog(), page)))
+            page -> newestFirst(undrop.list(request.caller(), request.catalog(), page)))
         .map(
             dropped ->
                 new Row(
@@ -52,7 +52,7 @@ public record DroppedPage(Places places, Access access, Restores restores) {
     UnaryOperator<String> form = request.form();
     UUID id = Invalid.refuse("read the id", () -> UUID.fromString(form.apply("id")));
     Entry restored =
-        restores.restore(request.caller(), request.catalog(), id, List.of(), form.apply("name"));
-    return Done.RESTORE.at(Paths.of(restored.kind(), restored.name()));
+        undrop.restore(request.caller(), request.catalog(), id, List.of(), form.apply("name"));
+    return FlashMessage.RESTORE.at(Paths.of(restored.kind(), restored.name()));
   }
 }

@@ -9,10 +9,8 @@ import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.NamespaceName;
 import dev.tarn.catalog.namespace.Namespaces;
-import dev.tarn.catalog.upkeep.Inventory;
-import dev.tarn.catalog.upkeep.InventoryStore;
 import dev.tarn.console.Browsing;
-import dev.tarn.console.Done;
+import dev.tarn.console.FlashMessage;
 import dev.tarn.console.Link;
 import dev.tarn.console.Listing;
 import dev.tarn.console.Paths;
@@ -20,6 +18,8 @@ import dev.tarn.console.Place;
 import dev.tarn.console.Places;
 import dev.tarn.console.Screen;
 import dev.tarn.http.Request;
+import dev.tarn.maintenance.check.Inventory;
+import dev.tarn.maintenance.check.InventoryDao;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,7 +36,7 @@ public record NamespacePages(
    *
    * @param size null in a federated catalog
    */
-  public record Table(Link link, InventoryStore.@Nullable Size size) {}
+  public record Table(Link link, InventoryDao.@Nullable Size size) {}
 
   /** Of a namespace, as much as the caller may list. */
   public record Contents(
@@ -106,7 +106,7 @@ public record NamespacePages(
                   Maps.filterValues(
                       Map.of("location", form.apply("location"), "comment", form.apply("comment")),
                       value -> !value.isEmpty()));
-              return Done.NAMESPACE.at(Paths.of(name));
+              return FlashMessage.NAMESPACE.at(Paths.of(name));
             });
   }
 

@@ -3,16 +3,16 @@ package dev.tarn.console.catalog;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
+import dev.tarn.api.google.CatalogJson;
 import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.admin.Catalogs;
-import dev.tarn.console.Done;
+import dev.tarn.console.FlashMessage;
 import dev.tarn.console.Paths;
 import dev.tarn.console.Place;
 import dev.tarn.console.Screen;
-import dev.tarn.federation.Federated;
+import dev.tarn.federation.FederatedCatalogs;
 import dev.tarn.http.Json;
 import dev.tarn.http.Request;
-import dev.tarn.http.google.CatalogJson;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -20,7 +20,7 @@ import org.apache.iceberg.exceptions.BadRequestException;
 import org.jspecify.annotations.Nullable;
 
 /** The form that creates a catalog. It fills in the API's own request, so the two take the same. */
-public record NewCatalogPage(Catalogs catalogs, Federated federated) {
+public record NewCatalogPage(Catalogs catalogs, FederatedCatalogs federated) {
   /** A field of a remote's options, under its name in the API. */
   public record Field(String name, String label, String example, boolean optional) {}
 
@@ -124,7 +124,7 @@ public record NewCatalogPage(Catalogs catalogs, Federated federated) {
             name,
             new CatalogJson(json.put("description", typed.apply("description"))).toNew(name, "")));
     // A remote's settings show whether it has answered.
-    return Done.CATALOG.at(Paths.of(name) + (vendor == null ? "" : "/settings"));
+    return FlashMessage.CATALOG.at(Paths.of(name) + (vendor == null ? "" : "/settings"));
   }
 
   private static ObjectNode federatedWith(Vendor vendor, UnaryOperator<String> typed) {

@@ -1,18 +1,18 @@
 package dev.tarn.console.catalog;
 
+import dev.tarn.api.google.CatalogJson;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.admin.Catalogs;
-import dev.tarn.catalog.upkeep.StorageCheck;
-import dev.tarn.console.Done;
+import dev.tarn.console.FlashMessage;
 import dev.tarn.console.Paths;
 import dev.tarn.console.Place;
 import dev.tarn.console.Places;
 import dev.tarn.console.Screen;
-import dev.tarn.federation.Federated;
+import dev.tarn.federation.FederatedCatalogs;
 import dev.tarn.federation.RefreshStatus;
 import dev.tarn.federation.RefreshStatuses;
 import dev.tarn.http.Request;
-import dev.tarn.http.google.CatalogJson;
+import dev.tarn.maintenance.check.StorageCheck;
 import java.util.List;
 import java.util.Optional;
 
@@ -21,7 +21,7 @@ public record SettingsPage(
     Places places,
     Catalogs catalogs,
     StorageCheck check,
-    Federated federated,
+    FederatedCatalogs federated,
     RefreshStatuses statuses) {
   /** The findings are empty unless a check of storage has just run. */
   public record Details(
@@ -61,6 +61,6 @@ public record SettingsPage(
         request.caller(),
         request.catalog(),
         old -> change.applyTo(request.catalog(), old, "credential-mode"));
-    return Done.MODE.at(place.href() + "/settings");
+    return FlashMessage.MODE.at(place.href() + "/settings");
   }
 }

@@ -6,18 +6,18 @@ import com.google.common.collect.Lists;
 import dev.tarn.catalog.Invalid;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.Page;
-import dev.tarn.catalog.undo.History;
-import dev.tarn.catalog.undo.HistoryStore;
-import dev.tarn.catalog.upkeep.InventoryStore;
 import dev.tarn.console.Browsing;
-import dev.tarn.console.Done;
+import dev.tarn.console.FlashMessage;
 import dev.tarn.console.Listing;
 import dev.tarn.console.Paths;
 import dev.tarn.console.Place;
 import dev.tarn.console.Places;
 import dev.tarn.console.Screen;
+import dev.tarn.history.History;
+import dev.tarn.history.HistoryDao;
 import dev.tarn.http.Paging;
 import dev.tarn.http.Request;
+import dev.tarn.maintenance.check.InventoryDao;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -33,8 +33,7 @@ import org.apache.iceberg.transforms.Transform;
 /** A table's overview, snapshots and history, and a view's overview. */
 public record TablePages(Places places, Browsing browsing, History history) {
   /** A table's metadata, and how much of the catalog's limit it takes. */
-  public record Overview(
-      TableMetadata table, InventoryStore.Size size, List<SchemaChange> changes) {
+  public record Overview(TableMetadata table, InventoryDao.Size size, List<SchemaChange> changes) {
     public List<String> partitioning() {
       return table.spec().fields().stream()
           .map(field -> term(field.transform(), field.sourceId()))
@@ -79,7 +78,7 @@ public record TablePages(Places places, Browsing browsing, History history) {
     TableMetadata metadata = table.metadata();
     return new Overview(
         metadata,
-        new InventoryStore.Size(
+        new InventoryDao.Size(
             place.title(),
             table.bytes(),
             place.inCatalog().settings().maxMetadataBytes(),
@@ -87,7 +86,7 @@ public record TablePages(Places places, Browsing browsing, History history) {
         SchemaChange.of(metadata));
   }
 
-  private Listing<Moment> timeline(Request request, Place place) {
+  private Listing<SnapshotRow> timeline(Request request, Place place) {
     TableMetadata table = browsing.table(request.caller(), place, Paths.table(request)).metadata();
     Listing<Snapshot> snapshots = Listing.of(request, "after", page -> page(table, page));
     Map<Long, String> authors =
@@ -104,7 +103,7 @@ public record TablePages(Places places, Browsing browsing, History history) {
     }
     return snapshots.map(
         snapshot ->
-            new Moment(
+            new SnapshotRow(
                 snapshot,
                 authors.getOrDefault(snapshot.snapshotId(), ""),
                 table.refs().entrySet().stream()
@@ -135,7 +134,7 @@ public record TablePages(Places places, Browsing browsing, History history) {
         id);
   }
 
-  private Listing<HistoryStore.Commit> commits(Request request, Place place) {
+  private Listing<HistoryDao.Commit> commits(Request request, Place place) {
     return Listing.of(
         request,
         "after",
@@ -148,6 +147,6 @@ public record TablePages(Places places, Browsing browsing, History history) {
         request.caller(),
         Paths.table(request),
         Invalid.refuse("read the version", () -> Long.parseLong(request.form().apply("version"))));
-    return Done.ROLL_BACK.at(place.href() + "/history");
+    return FlashMessage.ROLL_BACK.at(place.href() + "/history");
   }
 }

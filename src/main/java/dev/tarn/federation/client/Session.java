@@ -11,8 +11,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Strings;
 import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.tarn.catalog.remote.Remote;
-import dev.tarn.catalog.remote.Remote.SignIn;
+import dev.tarn.catalog.remote.RemoteEndpoint;
+import dev.tarn.catalog.remote.RemoteEndpoint.SignIn;
 import dev.tarn.catalog.remote.Secret;
 import dev.tarn.storage.Text;
 import java.net.URI;
@@ -55,7 +55,10 @@ public final class Session {
    * identity.
    */
   public Session(
-      Transport transport, Remote remote, Secret.Plain secret, Supplier<AuthSession> ownIdentity) {
+      Transport transport,
+      RemoteEndpoint remote,
+      Secret.Plain secret,
+      Supplier<AuthSession> ownIdentity) {
     this.transport = transport;
     this.base = remote.base();
     this.signIn = remote.signIn();

@@ -1,6 +1,6 @@
 package dev.tarn.federation.client;
 
-import dev.tarn.db.Jobs;
+import dev.tarn.concurrent.Threads;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -14,10 +14,10 @@ public final class SingleFlight<K, V> {
     CompletableFuture<V> mine = new CompletableFuture<>();
     CompletableFuture<V> other = running.putIfAbsent(key, mine);
     if (other != null) {
-      return Jobs.join(other);
+      return Threads.join(other);
     }
     try {
-      return Jobs.join(mine.completeAsync(work, Runnable::run));
+      return Threads.join(mine.completeAsync(work, Runnable::run));
     } finally {
       running.remove(key);
     }

@@ -74,11 +74,11 @@ class AddressGuardTest {
   void knowsEachVendorsAddress() {
     assertThat(
             Stream.of(
-                    new Remote.Glue(
+                    new RemoteEndpoint.Glue(
                         "123456789012", "US-EAST-1", "arn:aws:iam::123456789012:role/r", ""),
-                    new Remote.Unity("dbc-1.cloud.databricks.com/", "main"),
-                    new Remote.Snowflake("ORG-MY_ACCOUNT", "DB", "", ""),
-                    new Remote.Rest(
+                    new RemoteEndpoint.Unity("dbc-1.cloud.databricks.com/", "main"),
+                    new RemoteEndpoint.Snowflake("ORG-MY_ACCOUNT", "DB", "", ""),
+                    new RemoteEndpoint.Rest(
                         "HTTPS://biglake.googleapis.com/iceberg/v1/restcatalog/v1/",
                         "bq://projects/p",
                         "",

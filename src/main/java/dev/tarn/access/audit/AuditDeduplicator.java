@@ -1,0 +1,58 @@
+package dev.tarn.access.audit;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.tarn.access.Caller;
+import dev.tarn.access.Resource;
+import dev.tarn.db.Database;
+import java.time.Duration;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Audits what happens at the rate of loads: an event is recorded once an hour, however often it
+ * recurs.
+ */
+public final class AuditDeduplicator {
+  private static final Logger LOG = LoggerFactory.getLogger(AuditDeduplicator.class);
+
+  private record Use(String member, String action, UUID resource, Object variant) {}
+
+  private final Database database;
+  private final Cache<Use, Boolean> recorded =
+      Caffeine.newBuilder()
+          .initialCapacity(1024)
+          .maximumSize(50_000)
+          .expireAfterWrite(Duration.ofHours(1))
+          .build();
+
+  public AuditDeduplicator(Database database) {
+    this.database = database;
+  }
+
+  public void record(Caller caller, String action, Resource resource) {
+    record(caller, action, resource, "", () -> "");
+  }
+
+  /**
+   * Each variant, such as a credential, is an event of its own. A secondary region cannot write, so
+   * there it goes to the log.
+   */
+  public void record(
+      Caller caller, String action, Resource resource, Object variant, Supplier<String> detail) {
+    var unused =
+        recorded.get(
+            new Use(caller.member(), action, resource.id(), variant),
+            first -> {
+              if (database.isPrimary()) {
+                database.transact(
+                    sql -> AuditDao.record(sql, caller, action, resource, detail.get()));
+              } else {
+                LOG.info("audit: {} {} {} {}", caller, action, resource.name(), detail.get());
+              }
+              return true;
+            });
+  }
+}

@@ -1,0 +1,88 @@
+package dev.tarn.access.iam;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import dev.tarn.access.PredefinedRole;
+import dev.tarn.access.Resource;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.UUID;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
+
+/** The SQL of IAM policies. */
+public final class PolicyDao {
+  private PolicyDao() {}
+
+  static Policy read(Handle sql, Resource resource) {
+    record Row(long version, @Nullable String role, @Nullable String member) {}
+    List<Row> rows =
+        sql.select(
+                "select version, role, member from iam_policy left join role_binding using (resource_id) where resource_id = ?",
+                resource.id())
+            .map(
+                (row, context) ->
+                    new Row(row.getLong("version"), row.getString("role"), row.getString("member")))
+            .list();
+    Map<String, Set<String>> bindings = new TreeMap<>();
+    for (Row row : rows) {
+      if (row.role() != null && row.member() != null) {
+        bindings.computeIfAbsent(row.role(), role -> new TreeSet<>()).add(row.member());
+      }
+    }
+    // Deleting a role or an account also changes policies, so the tag covers the bindings too.
+    String state =
+        resource.id() + " " + (rows.isEmpty() ? 0 : rows.get(0).version()) + " " + bindings;
+    byte[] hash = Hashing.sha256().hashString(state, UTF_8).asBytes();
+    return new Policy(Base64.getEncoder().encodeToString(Arrays.copyOf(hash, 9)), bindings);
+  }
+
+  /**
+   * Locks the resource's policy until the transaction ends, making an empty one if there is none.
+   */
+  static void lock(Handle sql, Resource resource) {
+    sql.createUpdate(
+            """
+            insert into iam_policy (resource_id, catalog_id, namespace_id, entry_id, version, remote_catalog_id, remote_containers)
+            select :id, (select id from catalog where id = :id), (select id from namespace where id = :id),
+                    (select id from entry where id = :id), 0, remote.id, case when remote.id is not null then :containers end
+            from (select) one left join catalog remote on remote.id = any(:containers) and remote.federation is not null
+            on conflict (resource_id) do update set version = iam_policy.version
+            """)
+        .bind("id", resource.id())
+        .bindArray(
+            "containers", UUID.class, resource.ancestorIds().subList(0, resource.ancestorIds().size() - 1))
+        .execute();
+  }
+
+  static void replace(Handle sql, Resource resource, Map<String, Set<String>> bindings) {
+    sql.execute("update iam_policy set version = version + 1 where resource_id = ?", resource.id());
+    sql.execute("delete from role_binding where resource_id = ?", resource.id());
+    bindings.forEach(
+        (role, members) ->
+            sql.createUpdate(
+                    """
+                    insert into role_binding (resource_id, role, custom_role, member)
+                    select :id, :role, :custom, unnest(:members)
+                    """)
+                .bind("id", resource.id())
+                .bind("role", role)
+                .bind("custom", PredefinedRole.named(role).isPresent() ? null : role)
+                .bindArray("members", String.class, members)
+                .execute());
+  }
+
+  public static void delete(Handle sql, Resource resource) {
+    sql.execute("delete from iam_policy where resource_id = ?", resource.id());
+  }
+
+  public static void removeMember(Handle sql, String member) {
+    sql.execute("delete from role_binding where member = ?", member);
+  }
+}

@@ -1,0 +1,35 @@
+package dev.tarn.api.admin;
+
+import dev.tarn.db.Regions;
+import dev.tarn.http.Errors;
+import dev.tarn.http.Json;
+import dev.tarn.http.Reply;
+import dev.tarn.http.Route;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Probes for load balancers and orchestrators. */
+public record HealthRoutes(Regions regions) {
+  public List<Route> routes() {
+    return Stream.of("GET", "HEAD")
+        .flatMap(
+            method ->
+                Stream.of(
+                    Route.of(method, "/healthz", request -> ok()),
+                    Route.of(method, "/readyz", request -> ready())))
+        .map(route -> route.with(Route.Trait.NEEDS_NO_TOKEN))
+        .toList();
+  }
+
+  private Reply ready() {
+    return regions.isRetired()
+        ? Errors.reply(
+            503,
+            "This region is no longer the primary, and its database gets no changes. Make it a standby.")
+        : ok();
+  }
+
+  private static Reply ok() {
+    return Reply.json(Json.object().put("status", "ok"));
+  }
+}

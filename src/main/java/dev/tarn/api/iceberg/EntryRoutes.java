@@ -1,0 +1,75 @@
+package dev.tarn.api.iceberg;
+
+import static dev.tarn.http.Route.CATALOG;
+import static dev.tarn.http.Route.NAMESPACE;
+import static dev.tarn.http.Route.action;
+import static dev.tarn.http.Route.get;
+
+import dev.tarn.catalog.CatalogName;
+import dev.tarn.catalog.EntryName;
+import dev.tarn.catalog.Kind;
+import dev.tarn.catalog.NamespaceName;
+import dev.tarn.catalog.Page;
+import dev.tarn.http.Paging;
+import dev.tarn.http.Reply;
+import dev.tarn.http.Request;
+import dev.tarn.http.Route;
+import dev.tarn.table.Entries;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.iceberg.util.JsonUtil;
+
+/** The routes that tables and views share. */
+public record EntryRoutes(Entries entries) {
+  public static final String TABLE = NAMESPACE + "/tables/{table}";
+  public static final String VIEW = NAMESPACE + "/views/{view}";
+
+  public List<Route> routes() {
+    return Stream.concat(routes(Kind.TABLE, TABLE), routes(Kind.VIEW, VIEW)).toList();
+  }
+
+  private Stream<Route> routes(Kind kind, String entry) {
+    return Stream.of(
+        get(NAMESPACE + "/" + kind.collection(), request -> list(kind, request)),
+        Route.check(
+            "HEAD",
+            entry,
+            request -> entries.checkExists(request.caller(), kind, request.entry(kind))),
+        action(
+            "POST",
+            CATALOG + "/" + kind.collection() + "/rename",
+            request -> rename(kind, request)));
+  }
+
+  private Reply list(Kind kind, Request request) {
+    return listing(
+        request, page -> entries.list(request.caller(), kind, request.namespace(), page));
+  }
+
+  static Reply listing(Request request, Function<Page.Request, Page<String>> pages) {
+    NamespaceName namespace = request.namespace();
+    return Paging.listing(
+        request,
+        "identifiers",
+        pages,
+        (json, name) -> {
+          json.writeStartObject();
+          JsonUtil.writeStringArray("namespace", namespace.levels(), json);
+          json.writeStringField("name", name);
+          json.writeEndObject();
+        });
+  }
+
+  private void rename(Kind kind, Request request) {
+    record Body(EntryName from, EntryName to) {}
+    CatalogName catalog = request.catalog();
+    Body body =
+        request.body(
+            json ->
+                new Body(
+                    IcebergBodies.identifier(catalog, "source", json),
+                    IcebergBodies.identifier(catalog, "destination", json)));
+    entries.rename(request.caller(), kind, body.from(), body.to());
+  }
+}

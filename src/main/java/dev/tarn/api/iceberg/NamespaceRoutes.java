@@ -1,0 +1,116 @@
+package dev.tarn.api.iceberg;
+
+import static dev.tarn.http.Route.CATALOG;
+import static dev.tarn.http.Route.NAMESPACE;
+import static dev.tarn.http.Route.action;
+import static dev.tarn.http.Route.get;
+import static dev.tarn.http.Route.patch;
+import static dev.tarn.http.Route.post;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tarn.catalog.NamespaceName;
+import dev.tarn.catalog.Page;
+import dev.tarn.catalog.namespace.Namespaces;
+import dev.tarn.http.Json;
+import dev.tarn.http.Paging;
+import dev.tarn.http.Reply;
+import dev.tarn.http.Request;
+import dev.tarn.http.Route;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+import org.apache.iceberg.util.JsonUtil;
+
+/** Iceberg's namespace routes. */
+public record NamespaceRoutes(Namespaces namespaces) {
+  public List<Route> routes() {
+    return List.of(
+        get(CATALOG + "/namespaces", this::list),
+        post(CATALOG + "/namespaces", this::create)
+            .replayedBy(
+                (request, outcome) ->
+                    describe(
+                        request,
+                        request.body(json -> IcebergBodies.namespace(request.catalog(), json)))),
+        get(NAMESPACE, request -> describe(request, request.namespace())),
+        Route.check(
+            "HEAD",
+            NAMESPACE,
+            request -> namespaces.checkExists(request.caller(), request.namespace())),
+        action(
+            "DELETE", NAMESPACE, request -> namespaces.drop(request.caller(), request.namespace())),
+        post(NAMESPACE + "/properties", this::update).replayedBy(NamespaceRoutes::updated),
+        patch(NAMESPACE + "/properties", this::update).replayedBy(NamespaceRoutes::updated));
+  }
+
+  private Reply list(Request request) {
+    return listing(
+        request,
+        (parent, page) ->
+            parent.isPresent()
+                ? namespaces.list(request.caller(), parent.get(), page)
+                : namespaces.list(request.caller(), request.catalog(), page));
+  }
+
+  static Reply listing(
+      Request request, BiFunction<Optional<NamespaceName>, Page.Request, Page<String>> pages) {
+    Optional<NamespaceName> parent =
+        request
+            .query("parent")
+            .filter(joined -> !joined.isEmpty())
+            .map(joined -> NamespaceName.parse(request.catalog(), joined));
+    List<String> above = parent.map(NamespaceName::levels).orElse(List.of());
+    return Paging.listing(
+        request,
+        "namespaces",
+        page -> pages.apply(parent, page),
+        (json, level) ->
+            json.writeObject(Stream.concat(above.stream(), Stream.of(level)).toList()));
+  }
+
+  private Reply create(Request request) {
+    record Body(NamespaceName name, Map<String, String> properties) {}
+    Body body =
+        request.body(
+            json ->
+                new Body(
+                    IcebergBodies.namespace(request.catalog(), json),
+                    IcebergBodies.optionalMap("properties", json)));
+    return describe(
+        body.name(), namespaces.create(request.caller(), body.name(), body.properties()));
+  }
+
+  private Reply update(Request request) {
+    record Body(Map<String, String> updates, Set<String> removals) {}
+    Body body =
+        request.body(
+            json -> {
+              if (!json.isEmpty() && !json.has("updates") && !json.has("removals")) {
+                throw new IllegalArgumentException("it takes the fields updates and removals.");
+              }
+              return new Body(
+                  IcebergBodies.optionalMap("updates", json),
+                  json.hasNonNull("removals") ? JsonUtil.getStringSet("removals", json) : Set.of());
+            });
+    return Reply.json(
+        Json.MAPPER.valueToTree(
+            namespaces.update(
+                request.caller(), request.namespace(), body.updates(), body.removals())));
+  }
+
+  private static Reply updated(Request request, String changes) {
+    return Reply.ok(out -> out.write(changes.getBytes(UTF_8)));
+  }
+
+  private Reply describe(Request request, NamespaceName name) {
+    return describe(name, namespaces.properties(request.caller(), name));
+  }
+
+  static Reply describe(NamespaceName name, Map<String, String> properties) {
+    return Reply.json(
+        Json.object().putPOJO("namespace", name.levels()).putPOJO("properties", properties));
+  }
+}

@@ -1,0 +1,199 @@
+package dev.tarn.api.iceberg;
+
+import static dev.tarn.api.iceberg.EntryRoutes.TABLE;
+import static dev.tarn.http.Route.CATALOG;
+import static dev.tarn.http.Route.NAMESPACE;
+import static dev.tarn.http.Route.action;
+import static dev.tarn.http.Route.get;
+import static dev.tarn.http.Route.post;
+import static java.util.Objects.requireNonNull;
+
+import dev.tarn.access.Permission;
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.EntryName;
+import dev.tarn.catalog.Invalid;
+import dev.tarn.catalog.Kind;
+import dev.tarn.http.Reply;
+import dev.tarn.http.Request;
+import dev.tarn.http.Route;
+import dev.tarn.maintenance.collector.Purges;
+import dev.tarn.maintenance.retention.Retention;
+import dev.tarn.storage.VendedCredential;
+import dev.tarn.table.Entries;
+import dev.tarn.table.LoadedMetadata;
+import dev.tarn.table.MetadataFiles;
+import dev.tarn.table.Vending;
+import dev.tarn.table.commit.NewTable;
+import dev.tarn.table.commit.Registrations;
+import dev.tarn.table.commit.TableCommits;
+import dev.tarn.table.commit.TableUpdate;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.iceberg.rest.requests.RegisterTableRequest;
+import org.apache.iceberg.rest.requests.RegisterTableRequestParser;
+import org.apache.iceberg.rest.requests.ReportMetricsRequestParser;
+
+/** Iceberg's table routes. */
+public record TableRoutes(
+    Entries entries,
+    MetadataFiles metadataFiles,
+    TableCommits commits,
+    Registrations registrations,
+    Vending vending,
+    Purges purges,
+    Retention retention) {
+
+  public List<Route> routes() {
+    return List.of(
+        post(NAMESPACE + "/tables", this::create).replayedBy(this::createdAgain),
+        post(NAMESPACE + "/register", this::register).replayedBy(this::createdAgain),
+        get(TABLE, this::load),
+        post(TABLE, this::commit).with(Route.Trait.COMMITS).replayedBy(this::plainAgain),
+        action("DELETE", TABLE, this::drop),
+        post(
+                TABLE + "/unregister",
+                request ->
+                    MetadataReplies.plain(entries.unregister(request.caller(), table(request))))
+            .replayedBy(this::plainAgain),
+        get(TABLE + "/credentials", this::credentials),
+        Route.check("POST", TABLE + "/metrics", this::acceptMetrics),
+        action("POST", CATALOG + "/transactions/commit", this::commitTransaction)
+            .with(Route.Trait.COMMITS));
+  }
+
+  private Reply create(Request request) {
+    record Body(NewTable table, boolean staged) {}
+    Body body =
+        request.body(
+            json ->
+                new Body(
+                    IcebergBodies.newTable(request.namespace(), json),
+                    IcebergBodies.flag("stage-create", json)));
+    return describe(
+        request,
+        body.staged()
+            ? commits.stage(request.caller(), body.table())
+            : commits.create(request.caller(), body.table()),
+        false);
+  }
+
+  private Reply createdAgain(Request request, String outcome) {
+    if (request.json().path("stage-create").asBoolean()) {
+      return describe(
+          request,
+          commits.stageAgain(
+              request.caller(),
+              request.body(json -> IcebergBodies.newTable(request.namespace(), json)),
+              outcome),
+          false);
+    }
+    LoadedMetadata table =
+        entries.loadAgain(request.caller(), request.catalog(), UUID.fromString(outcome));
+    // Nothing is vended for a table that has been dropped since.
+    return entries.isLive(request.caller(), table.entry())
+        ? describe(request, table, false)
+        : MetadataReplies.plain(table);
+  }
+
+  private Reply plainAgain(Request request, String id) {
+    return MetadataReplies.plain(
+        entries.loadAgain(request.caller(), request.catalog(), UUID.fromString(id)));
+  }
+
+  private Reply register(Request request) {
+    RegisterTableRequest body = request.body(RegisterTableRequestParser::fromJson);
+    EntryName name = new EntryName(request.namespace(), body.name());
+    return describe(
+        request,
+        registrations.register(
+            request.caller(), Kind.TABLE, name, body.metadataLocation(), body.overwrite()),
+        false);
+  }
+
+  private Reply load(Request request) {
+    boolean refsOnly = wantsRefsOnly(request);
+    return unlessHeld(
+        request,
+        describe(
+            request,
+            entries.load(request.caller(), Kind.TABLE, table(request), Permission.TABLES_GET),
+            refsOnly));
+  }
+
+  static boolean wantsRefsOnly(Request request) {
+    return request.choice("snapshots", "all", "refs").equals("refs");
+  }
+
+  static boolean wantsCredentials(Request request) {
+    return request.headerList("X-Iceberg-Access-Delegation").stream()
+        .anyMatch("vended-credentials"::equalsIgnoreCase);
+  }
+
+  /** The reply, or a 304 if the client holds its tag. */
+  static Reply unlessHeld(Request request, Reply reply) {
+    String etag = requireNonNull(reply.headers().get("ETag"));
+    // A proxy that compresses a reply marks its tag as weak.
+    boolean unchanged =
+        request.headerList("If-None-Match").stream()
+            .anyMatch(held -> held.equals(etag) || held.equals("W/" + etag));
+    return unchanged ? new Reply(304, Map.of("ETag", etag), null) : reply;
+  }
+
+  private Reply describe(Request request, LoadedMetadata loaded, boolean refsOnly) {
+    Entry table = loaded.entry();
+
+    Optional<VendedCredential> credential =
+        wantsCredentials(request) ? vending.vend(request.caller(), table) : Optional.empty();
+    return table.committed() == null
+        ? MetadataReplies.untagged(loaded, credential)
+        : MetadataReplies.table(
+            table,
+            refsOnly ? metadataFiles.withRefsOnly(loaded.file()) : loaded.file(),
+            refsOnly,
+            credential);
+  }
+
+  private Reply commit(Request request) {
+    TableUpdate update = request.body(json -> IcebergBodies.tableUpdate(table(request), json));
+    LoadedMetadata committed = commits.commit(request.caller(), List.of(update)).get(0);
+    retention.afterCommit(committed.entry());
+    return MetadataReplies.plain(committed);
+  }
+
+  private void commitTransaction(Request request) {
+    commits
+        .commit(
+            request.caller(),
+            request.body(json -> IcebergBodies.transaction(request.catalog(), json)))
+        .forEach(committed -> retention.afterCommit(committed.entry()));
+  }
+
+  private void drop(Request request) {
+    if (request.choice("purgeRequested", "false", "true").equals("true")) {
+      purges.dropAndPurge(request.caller(), table(request));
+    } else {
+      entries.drop(request.caller(), Kind.TABLE, table(request));
+    }
+  }
+
+  private Reply credentials(Request request) {
+    Optional<UUID> id =
+        request
+            .query("table-id")
+            .map(text -> Invalid.refuse("read table-id", () -> UUID.fromString(text)));
+    Entry table = vending.toRefresh(request.caller(), table(request), id);
+    return Reply.json(MetadataReplies.credentials(table, vending.vend(request.caller(), table)));
+  }
+
+  /** Engines send a report after every scan and commit. Tarn checks its form, and keeps nothing. */
+  private void acceptMetrics(Request request) {
+    entries.checkReportable(request.caller(), table(request));
+    request.body(ReportMetricsRequestParser::fromJson);
+  }
+
+  private static EntryName table(Request request) {
+    return request.entry(Kind.TABLE);
+  }
+}

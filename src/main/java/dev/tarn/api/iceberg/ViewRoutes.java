@@ -1,0 +1,77 @@
+package dev.tarn.api.iceberg;
+
+import static dev.tarn.api.iceberg.EntryRoutes.VIEW;
+import static dev.tarn.http.Route.NAMESPACE;
+import static dev.tarn.http.Route.action;
+import static dev.tarn.http.Route.get;
+import static dev.tarn.http.Route.post;
+
+import dev.tarn.access.Permission;
+import dev.tarn.catalog.EntryName;
+import dev.tarn.catalog.Kind;
+import dev.tarn.http.Reply;
+import dev.tarn.http.Request;
+import dev.tarn.http.Route;
+import dev.tarn.table.Entries;
+import dev.tarn.table.LoadedMetadata;
+import dev.tarn.table.commit.Registrations;
+import dev.tarn.table.commit.ViewCommits;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.iceberg.rest.requests.CreateViewRequest;
+import org.apache.iceberg.rest.requests.CreateViewRequestParser;
+import org.apache.iceberg.rest.requests.RegisterViewRequest;
+import org.apache.iceberg.rest.requests.RegisterViewRequestParser;
+import org.apache.iceberg.rest.requests.UpdateTableRequest;
+
+/** Iceberg's view routes. */
+public record ViewRoutes(Entries entries, ViewCommits commits, Registrations registrations) {
+  public List<Route> routes() {
+    return List.of(
+        post(NAMESPACE + "/views", this::create).replayedBy(this::again),
+        post(NAMESPACE + "/register-view", this::register).replayedBy(this::again),
+        get(
+            VIEW,
+            request ->
+                describe(
+                    entries.load(
+                        request.caller(),
+                        Kind.VIEW,
+                        request.entry(Kind.VIEW),
+                        Permission.TABLES_GET))),
+        post(VIEW, this::commit).replayedBy(this::again),
+        action(
+            "DELETE",
+            VIEW,
+            request -> entries.drop(request.caller(), Kind.VIEW, request.entry(Kind.VIEW))));
+  }
+
+  private Reply create(Request request) {
+    CreateViewRequest body = request.body(CreateViewRequestParser::fromJson);
+    return describe(
+        commits.create(request.caller(), new EntryName(request.namespace(), body.name()), body));
+  }
+
+  private Reply register(Request request) {
+    RegisterViewRequest body = request.body(RegisterViewRequestParser::fromJson);
+    EntryName name = new EntryName(request.namespace(), body.name());
+    return describe(
+        registrations.register(request.caller(), Kind.VIEW, name, body.metadataLocation(), false));
+  }
+
+  private Reply commit(Request request) {
+    UpdateTableRequest body = request.body(IcebergBodies::update);
+    return describe(
+        commits.commit(
+            request.caller(), request.entry(Kind.VIEW), body.requirements(), body.updates()));
+  }
+
+  private Reply again(Request request, String id) {
+    return describe(entries.loadAgain(request.caller(), request.catalog(), UUID.fromString(id)));
+  }
+
+  private static Reply describe(LoadedMetadata view) {
+    return MetadataReplies.untagged(view, Optional.empty());
+  }
+}

@@ -1,0 +1,130 @@
+package dev.tarn.catalog.claim;
+
+import dev.tarn.catalog.Catalog;
+import dev.tarn.catalog.Entry;
+import dev.tarn.storage.Location;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
+
+/** The SQL of claims: which folders are whose. */
+public final class ClaimDao {
+  /**
+   * Another entry's claim.
+   *
+   * @param released whether the entry has been dropped, or its reservation has run out
+   * @param tokensExpired whether every token that was vended for it has expired
+   */
+  record Overlap(
+      Location location,
+      UUID entry,
+      @Nullable UUID namespace,
+      Entry.State state,
+      String member,
+      boolean released,
+      boolean tokensExpired) {}
+
+  private ClaimDao() {}
+
+  /**
+   * The claims of other entries that contain the folder or lie inside it. The entries are locked,
+   * so that a reservation cannot become a table while its claim is being taken over.
+   */
+  static List<Overlap> overlaps(Handle sql, Location folder, UUID self) {
+    // Vended tokens last an hour; the rest is for clocks that differ.
+    return sql.select(
+            """
+            select c.prefix, e.id, e.namespace_id, e.state, e.updated_by, e.released_at <= now() as released,
+                   e.released_at <= now() - interval '65 minutes' as tokens_expired
+            from claim c join entry e on e.id = c.entry_id
+            where (c.prefix = any(?) or c.prefix > ? and c.prefix < ?) and e.id <> ?
+            order by e.id
+            for no key update of e
+            """,
+            prefixesAround(folder),
+            folder.prefix(),
+            end(folder),
+            self)
+        .map(
+            (row, context) ->
+                new Overlap(
+                    Location.parse(row.getString("prefix")),
+                    row.getObject("id", UUID.class),
+                    row.getObject("namespace_id", UUID.class),
+                    Entry.State.valueOf(row.getString("state")),
+                    row.getString("updated_by"),
+                    row.getBoolean("released"),
+                    row.getBoolean("tokens_expired")))
+        .list();
+  }
+
+  public static boolean holdsNamespace(Handle sql, Location folder) {
+    return sql.select(
+            "select exists (select from namespace where prefix >= ? and prefix < ?)",
+            folder.prefix(),
+            end(folder))
+        .mapTo(Boolean.class)
+        .one();
+  }
+
+  /** Whether the folder is, or lies inside, the claim of a table that exists or did of late. */
+  public static boolean isClaimed(Handle sql, Location folder, boolean countReleased) {
+    return sql.select(
+            """
+            select exists (
+              select from claim c join entry e on e.id = c.entry_id
+              where c.prefix = any(?) and (? or e.released_at is null or e.released_at > now()))
+            """,
+            prefixesAround(folder),
+            countReleased)
+        .mapTo(Boolean.class)
+        .one();
+  }
+
+  /** All the claims of the dropped or unregistered entry whose last metadata file this was. */
+  static List<Location> formerClaims(Handle sql, Catalog catalog, String metadataLocation) {
+    return sql.select(
+            """
+            select former.prefix
+            from claim c join entry e on e.id = c.entry_id join claim former on former.entry_id = e.id
+            where c.prefix = any(?) and e.catalog_id = ? and e.metadata_location = ?
+              and e.state in ('DROPPED', 'GONE')
+            """,
+            prefixesAround(Location.parse(metadataLocation)),
+            catalog.id(),
+            metadataLocation)
+        .map((row, context) -> Location.parse(row.getString("prefix")))
+        .list();
+  }
+
+  /** Takes a claim from its entry, which can then be neither committed nor brought back. */
+  static void revoke(Handle sql, Overlap claim) {
+    sql.execute("delete from claim where prefix = ?", claim.location().prefix());
+    sql.execute(
+        "update entry set state = 'GONE', version = version + 1, released_at = least(released_at, now()) where id = ?",
+        claim.entry());
+  }
+
+  /** Adds a claim, in place of the entry's own claims inside it. */
+  static void add(Handle sql, UUID entry, Location folder) {
+    sql.execute(
+        "delete from claim where entry_id = ? and starts_with(prefix, ?)", entry, folder.prefix());
+    sql.execute("insert into claim (prefix, entry_id) values (?, ?)", folder.prefix(), entry);
+  }
+
+  private static String[] prefixesAround(Location folder) {
+    return Stream.iterate(
+            Optional.of(folder), Optional::isPresent, at -> at.flatMap(Location::parent))
+        .map(at -> at.orElseThrow().prefix())
+        .toArray(String[]::new);
+  }
+
+  /** The first text past everything in the folder: '0' follows '/'. */
+  private static String end(Location folder) {
+    String prefix = folder.prefix();
+    return prefix.substring(0, prefix.length() - 1) + "0";
+  }
+}

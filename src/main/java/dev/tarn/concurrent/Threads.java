@@ -1,0 +1,92 @@
+package dev.tarn.concurrent;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.tarn.db.NotPrimaryException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The process's background threads, which all stop with it. */
+public final class Threads implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Threads.class);
+
+  private final List<ExecutorService> executors = new CopyOnWriteArrayList<>();
+
+  /** A pool of its own for one kind of work, so that it cannot starve another. */
+  public ExecutorService pool(String name, int threads) {
+    ExecutorService pool = Executors.newFixedThreadPool(threads, named(name));
+    executors.add(pool);
+    return pool;
+  }
+
+  /** A pool whose threads end when they are idle, so that it needs no closing. */
+  public static Executor elasticPool(String name, int threads) {
+    var pool =
+        new ThreadPoolExecutor(
+            threads, threads, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), named(name));
+    pool.allowCoreThreadTimeOut(true);
+    return pool;
+  }
+
+  /** Runs a job again and again. Every process does, so the job itself must share out its work. */
+  public void every(Duration pause, String name, Runnable job) {
+    ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(named(name));
+    executors.add(timer);
+    Runnable logged =
+        () -> {
+          try {
+            job.run();
+          } catch (NotPrimaryException elsewhere) {
+            // The primary region does this work.
+          } catch (RuntimeException | Error e) {
+            if (!timer.isShutdown()) {
+              LOG.warn(
+                  "The {} job failed, and will run again: {}",
+                  name,
+                  Throwables.getRootCause(e).toString());
+            }
+          }
+        };
+    var unused =
+        timer.scheduleWithFixedDelay(
+            logged, pause.toMillis(), pause.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  /** Waits for all the tasks, then throws the first failure as its task threw it. */
+  public static void joinAll(List<CompletableFuture<Void>> tasks) {
+    join(CompletableFuture.allOf(tasks.toArray(CompletableFuture<?>[]::new)));
+  }
+
+  public static <T> T join(CompletableFuture<T> task) {
+    try {
+      return task.join();
+    } catch (CompletionException e) {
+      Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
+      throw e;
+    }
+  }
+
+  private static ThreadFactory named(String name) {
+    return new ThreadFactoryBuilder().setNameFormat(name + "-%d").setDaemon(true).build();
+  }
+
+  @Override
+  public void close() {
+    executors.forEach(ExecutorService::shutdownNow);
+  }
+}

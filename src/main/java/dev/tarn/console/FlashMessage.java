@@ -1,0 +1,34 @@
+package dev.tarn.console;
+
+import dev.tarn.http.Request;
+import java.util.stream.Stream;
+
+/** What a page says after a change. A URL names one of these, and so cannot put words on a page. */
+public enum FlashMessage {
+  CATALOG("The catalog is created."),
+  NAMESPACE("The namespace is created."),
+  MODE("The credential mode is saved."),
+  GRANT("The role is granted."),
+  REVOKE("The role is removed."),
+  RESTORE("Restored. Its own grants ended with the drop, so give them again if they are needed."),
+  ROLL_BACK("Rolled back, by a new commit that can itself be rolled back.");
+
+  private final String text;
+
+  FlashMessage(String text) {
+    this.text = text;
+  }
+
+  public Screen.Outcome at(String path) {
+    return new Screen.GoTo(path + "?done=" + Formats.word(this));
+  }
+
+  static String textFor(Request request) {
+    String word = request.query("done").orElse("");
+    return Stream.of(values())
+        .filter(done -> done.name().equalsIgnoreCase(word))
+        .map(done -> done.text)
+        .findFirst()
+        .orElse("");
+  }
+}

@@ -1,0 +1,292 @@
+package dev.tarn.federation;
+
+import static java.util.Objects.requireNonNull;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Expiry;
+import com.google.common.primitives.Ints;
+import dev.tarn.catalog.Catalog;
+import dev.tarn.catalog.EntryName;
+import dev.tarn.catalog.Kind;
+import dev.tarn.catalog.Page;
+import dev.tarn.catalog.remote.AddressGuard;
+import dev.tarn.catalog.remote.FederationSettings;
+import dev.tarn.catalog.remote.RemoteEndpoint;
+import dev.tarn.catalog.remote.Secret;
+import dev.tarn.catalog.remote.SecretBox;
+import dev.tarn.federation.client.RemoteClient;
+import dev.tarn.federation.client.RemoteEntry;
+import dev.tarn.federation.client.RemoteException;
+import dev.tarn.federation.client.Session;
+import dev.tarn.federation.client.SigV4Session;
+import dev.tarn.federation.client.SingleFlight;
+import dev.tarn.federation.client.Transport;
+import dev.tarn.storage.Storage;
+import dev.tarn.storage.VendedCredential;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.iceberg.exceptions.ServiceUnavailableException;
+import org.apache.iceberg.rest.auth.AuthSession;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks the remotes of federated catalogs, or answers from the cache. Callers have checked access.
+ */
+public final class RemoteCache implements AutoCloseable {
+
+  /**
+   * How long a listing is kept for its later pages, and a credential that does not say when it
+   * ends.
+   */
+  private static final Duration A_WHILE = Duration.ofMinutes(1);
+
+  private static final long MAX_CACHE_BYTES =
+      Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 8);
+  private static final int ITEM_OVERHEAD = 64;
+
+  /** A change to a catalog's settings leaves all that was cached for it behind. */
+  private record Version(UUID catalog, long number) {
+    Version(Catalog catalog) {
+      this(catalog.id(), catalog.version());
+    }
+  }
+
+  private record Key(Version version, String question, List<String> namespace, String name) {}
+
+  /** An answer's age counts from when it was asked for. */
+  private record Kept<T>(T answer, Instant asked, Instant until, long bytes) {}
+
+  private final Cache<Key, Kept<?>> answers =
+      Caffeine.newBuilder()
+          .maximumWeight(MAX_CACHE_BYTES)
+          .weigher((Key key, Kept<?> kept) -> Ints.saturatedCast(kept.bytes() + 1024))
+          .expireAfter(
+              Expiry.writing(
+                  (Key key, Kept<?> kept) -> Duration.between(Instant.now(), kept.until())))
+          .build();
+  private final SingleFlight<Key, Optional<Kept<?>>> asking = new SingleFlight<>();
+  private final Cache<Version, RemoteClient> clients =
+      Caffeine.newBuilder().expireAfterAccess(Duration.ofHours(1)).build();
+
+  private final AddressGuard guard;
+  private final SecretBox secrets;
+  private final Storage storage;
+  private final RefreshStatuses statuses;
+  private @Nullable Transport transport;
+
+  public RemoteCache(
+      AddressGuard guard, SecretBox secrets, Storage storage, RefreshStatuses statuses) {
+    this.guard = guard;
+    this.secrets = secrets;
+    this.storage = storage;
+    this.statuses = statuses;
+  }
+
+  /** Goes through names; false if what should hold them is missing. */
+  interface Listing {
+    boolean run(RemoteClient remote, Consumer<String> each);
+  }
+
+  /**
+   * Later pages come from the listing of the first, so that paging does not read it again and
+   * again.
+   */
+  Optional<Page<String>> list(
+      Catalog catalog, String what, List<String> namespace, Page.Request page, Listing listing) {
+    Key key = new Key(new Version(catalog), what, namespace, "");
+    Duration keep = Collections.max(List.of(interval(catalog), A_WHILE));
+    return this.<NavigableSet<String>>cached(
+            catalog,
+            key,
+            page.after().isEmpty() ? interval(catalog) : keep,
+            (remote, asked) -> {
+              NavigableSet<String> names = new TreeSet<>();
+              AtomicLong bytes = new AtomicLong();
+              boolean found =
+                  listing.run(
+                      remote,
+                      name -> {
+                        if (bytes.addAndGet(name.length() + ITEM_OVERHEAD) > MAX_CACHE_BYTES) {
+                          throw new RemoteException(
+                              RemoteException.Cause.UNREADABLE,
+                              federation(catalog).remote().base(),
+                              "lists more than "
+                                  + names.size()
+                                  + " names, too many for this server's memory.");
+                        }
+                        names.add(name);
+                      });
+              return found
+                  ? Optional.of(new Kept<>(names, asked, asked.plus(keep), bytes.get()))
+                  : Optional.empty();
+            })
+        .map(
+            names ->
+                page.of(
+                    names.tailSet(page.after(), false).stream().limit(page.limit()).toList(),
+                    name -> name));
+  }
+
+  Optional<Map<String, String>> properties(Catalog catalog, List<String> namespace) {
+    return cached(
+        catalog,
+        new Key(new Version(catalog), "properties", namespace, ""),
+        interval(catalog),
+        (remote, asked) ->
+            remote
+                .properties(namespace)
+                .map(
+                    properties ->
+                        new Kept<>(
+                            properties,
+                            asked,
+                            asked.plus(interval(catalog)),
+                            properties.toString().length()
+                                + (long) ITEM_OVERHEAD * properties.size())));
+  }
+
+  Optional<RemoteEntry> load(
+      Catalog catalog, Kind kind, EntryName name, boolean refsOnly, boolean credentials) {
+    List<String> levels = name.namespace().levels();
+    Key key =
+        new Key(
+            new Version(catalog), kind + " " + refsOnly + " " + credentials, levels, name.name());
+    return cached(
+        catalog,
+        key,
+        interval(catalog),
+        (remote, asked) ->
+            remote
+                .load(kind, levels, name.name(), refsOnly, credentials)
+                .map(
+                    entry -> {
+                      Instant until = asked.plus(interval(catalog));
+                      if (!entry.storage().credentials().isEmpty()) {
+                        until =
+                            Collections.min(
+                                List.of(
+                                    until,
+                                    entry
+                                        .storage()
+                                        .expires()
+                                        .map(end -> end.minus(VendedCredential.MINIMUM_LIFE))
+                                        .orElse(asked.plus(A_WHILE))));
+                      }
+                      return new Kept<>(
+                          entry,
+                          asked,
+                          until,
+                          entry.json().length + 2L * entry.storage().config().toString().length());
+                    }));
+  }
+
+  /** That something is missing is not cached, so a new table shows at once. */
+  @SuppressWarnings("unchecked") // A key's question fixes the type of its answer.
+  private <T> Optional<T> cached(
+      Catalog catalog,
+      Key key,
+      Duration maxAge,
+      BiFunction<RemoteClient, Instant, Optional<Kept<T>>> question) {
+    Kept<?> kept = answers.getIfPresent(key);
+    if (kept != null && kept.asked().plus(maxAge).isAfter(Instant.now())) {
+      return Optional.of((T) kept.answer());
+    }
+    Supplier<Optional<Kept<?>>> ask =
+        () -> {
+          Instant asked = Instant.now();
+          Optional<Kept<?>> fresh =
+              ask(catalog, remote -> question.apply(remote, asked)).map(answer -> answer);
+          fresh
+              .filter(answer -> answer.until().isAfter(Instant.now()))
+              .ifPresentOrElse(answer -> answers.put(key, answer), () -> answers.invalidate(key));
+          return fresh;
+        };
+    // With no cache, an answer that was asked for before this request came could be stale.
+    return (maxAge.isZero() ? ask.get() : asking.run(key, ask)).map(answer -> (T) answer.answer());
+  }
+
+  /** Calls the remote, and notes how that went. */
+  <T> T ask(Catalog catalog, Function<RemoteClient, T> call) {
+    Instant started = Instant.now();
+    try {
+      T result = call.apply(clients.get(new Version(catalog), unused -> connect(catalog)));
+      statuses.note(catalog, new RefreshStatus(started, Instant.now(), 0, ""));
+      return result;
+    } catch (RemoteException e) {
+      String message = String.valueOf(e.getMessage());
+      statuses.note(catalog, new RefreshStatus(started, Instant.now(), e.why().code, message));
+      throw e.why() == RemoteException.Cause.UNAVAILABLE
+          ? new ServiceUnavailableException("Cannot read %s. %s", catalog.name(), message)
+          : e.reading(catalog.name());
+    }
+  }
+
+  private RemoteClient connect(Catalog catalog) {
+    FederationSettings federation = federation(catalog);
+    RemoteEndpoint remote = federation.remote();
+    Secret.Plain secret =
+        federation.secret() instanceof Secret.Sealed sealed
+            ? secrets
+                .open(sealed)
+                .orElseThrow(
+                    () ->
+                        new RemoteException(
+                            RemoteException.Cause.REFUSED_IDENTITY,
+                            remote.base(),
+                            "cannot be called: this server's secret-key file does not open its secret. Copy that file from the data folder of the server that saved it, or set the secret again."))
+            : Secret.Plain.NONE;
+    return new RemoteClient(
+        new Session(transport(), remote, secret, () -> serverIdentity(catalog, remote.signIn())),
+        remote);
+  }
+
+  private AuthSession serverIdentity(Catalog catalog, RemoteEndpoint.SignIn signIn) {
+    // The external id keeps a role that trusts this server for one catalog from serving another.
+    return signIn instanceof RemoteEndpoint.SignIn.SigV4 aws
+        ? new SigV4Session(
+            storage
+                .awsIdentity(aws.role(), aws.region(), catalog.name().toString())
+                .resolveCredentials(),
+            aws.region())
+        : Session.google(
+            storage.googleToken(catalog.settings().serviceAccount()),
+            ((RemoteEndpoint.SignIn.Google) signIn).project());
+  }
+
+  /** Made on first use, because its classes would slow every start. */
+  private synchronized Transport transport() {
+    if (transport == null) {
+      transport = new Transport(guard);
+    }
+    return transport;
+  }
+
+  static FederationSettings federation(Catalog catalog) {
+    return requireNonNull(catalog.settings().federation());
+  }
+
+  private static Duration interval(Catalog catalog) {
+    return Duration.ofSeconds(federation(catalog).refreshSeconds());
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    if (transport != null) {
+      transport.close();
+    }
+  }
+}

@@ -1,0 +1,296 @@
+package dev.tarn.federation.client;
+
+import static dev.tarn.federation.client.RemoteException.Cause.MISSING;
+import static dev.tarn.federation.client.RemoteException.Cause.REFUSED_REQUEST;
+import static dev.tarn.federation.client.RemoteException.Cause.UNREADABLE;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Stopwatch;
+import com.google.common.collect.Maps;
+import dev.tarn.catalog.Kind;
+import dev.tarn.catalog.remote.RemoteEndpoint;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.rest.Endpoint;
+import org.apache.iceberg.rest.RESTCatalogProperties;
+import org.apache.iceberg.rest.RESTUtil;
+import org.apache.iceberg.rest.ResourcePaths;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a remote Iceberg REST catalog. Only the remote's own word that something is missing counts
+ * as that.
+ */
+public final class RemoteClient {
+  private static final Duration CONFIG_LIFE = Duration.ofMinutes(10);
+  private static final Duration MAX_LISTING_TIME = Duration.ofMinutes(5);
+
+  /** A remote, or a proxy before it, could take these for steps out of the path. */
+  private static final Pattern DOT_SEGMENT = Pattern.compile("(^|[/\\\\])\\.\\.?($|[/\\\\;])");
+
+  private record Config(
+      ResourcePaths paths,
+      String separator,
+      boolean hasViews,
+      Map<String, String> settings,
+      Instant read) {}
+
+  private final Session session;
+  private final RemoteEndpoint remote;
+  private volatile @Nullable Config config;
+
+  public RemoteClient(Session session, RemoteEndpoint remote) {
+    this.session = session;
+    this.remote = remote;
+  }
+
+  /**
+   * Goes through the last levels of the namespaces right under a parent, which may be empty. False
+   * if there is no such parent.
+   */
+  public boolean namespaces(List<String> parent, Consumer<String> each) {
+    if (!parent.isEmpty() && (!remote.nests() || !isAddressable(parent, ""))) {
+      return properties(parent).isPresent();
+    }
+    Config known = config();
+    Map<String, String> query =
+        parent.isEmpty()
+            ? Map.of()
+            : Map.of(
+                "parent", RESTUtil.namespaceToQueryParam(namespace(parent), known.separator()));
+    Runnable listing =
+        () ->
+            pages(
+                known.paths().namespaces(),
+                query,
+                "namespaces",
+                item -> {
+                  List<String> levels = item.valueStream().map(JsonNode::asText).toList();
+                  // Some remotes ignore the parent, and list the top level again.
+                  if (levels.size() == parent.size() + 1
+                      && levels.subList(0, parent.size()).equals(parent)) {
+                    each.accept(levels.get(parent.size()));
+                  }
+                });
+    if (parent.isEmpty()) {
+      listing.run();
+      return true;
+    }
+    return found(listing);
+  }
+
+  /**
+   * Goes through the names of a namespace's tables or views. False if there is no such namespace.
+   */
+  public boolean names(Kind kind, List<String> levels, Consumer<String> each) {
+    if (!isAddressable(levels, "") || (kind == Kind.VIEW && !hasViews())) {
+      return properties(levels).isPresent();
+    }
+    ResourcePaths paths = config().paths();
+    String path =
+        kind == Kind.TABLE ? paths.tables(namespace(levels)) : paths.views(namespace(levels));
+    return found(
+        () ->
+            pages(path, Map.of(), "identifiers", item -> each.accept(item.path("name").asText())));
+  }
+
+  public boolean hasViews() {
+    return config().hasViews();
+  }
+
+  public Optional<Map<String, String>> properties(List<String> levels) {
+    return isAddressable(levels, "")
+        ? unlessMissing(
+                () ->
+                    object(
+                        session.get(
+                            config().paths().namespace(namespace(levels)), Map.of(), Map.of()),
+                        "namespace"))
+            .map(json -> StorageSettings.strings(json.path("properties")))
+        : Optional.empty();
+  }
+
+  /**
+   * Loads a table or view. It comes with credentials only if they are wanted, and the remote gives
+   * them.
+   */
+  public Optional<RemoteEntry> load(
+      Kind kind, List<String> levels, String name, boolean refsOnly, boolean credentials) {
+    if (!isAddressable(levels, name) || (kind == Kind.VIEW && !hasViews())) {
+      return Optional.empty();
+    }
+    Config known = config();
+    TableIdentifier identifier = TableIdentifier.of(namespace(levels), name);
+    Map<String, String> query = refsOnly ? Map.of("snapshots", "refs") : Map.of();
+    return unlessMissing(
+            () ->
+                kind == Kind.TABLE
+                    ? loadTable(known.paths().table(identifier), query, credentials)
+                    : session.get(known.paths().view(identifier), Map.of(), Map.of()))
+        .map(
+            answer ->
+                RemoteEntry.parse(answer, known.settings(), credentials)
+                    .orElseThrow(() -> unreadable("metadata")));
+  }
+
+  /**
+   * Unity fails a load that asks for credentials without the right to them, and Google one that
+   * does not ask.
+   */
+  private Answer loadTable(String path, Map<String, String> query, boolean delegated) {
+    Map<String, String> delegation = Map.of("X-Iceberg-Access-Delegation", "vended-credentials");
+    try {
+      return session.get(path, query, delegated ? delegation : Map.of());
+    } catch (RemoteException e) {
+      if (e.why() != REFUSED_REQUEST) {
+        throw e;
+      }
+      return session.get(path, query, delegated ? Map.of() : delegation);
+    }
+  }
+
+  private void pages(
+      String path, Map<String, String> query, String field, Consumer<JsonNode> each) {
+    Set<String> seen = new HashSet<>();
+    // It runs only while the remote is asked: an import takes its time over each name.
+    Stopwatch asking = Stopwatch.createUnstarted();
+    for (String token = ""; seen.add(token) && asking.elapsed().compareTo(MAX_LISTING_TIME) < 0; ) {
+      // Without a token, a remote would send everything at once. Glue takes no empty one, and pages
+      // unasked.
+      Map<String, String> paging =
+          token.isEmpty() && remote instanceof RemoteEndpoint.Glue
+              ? Map.of()
+              : Map.of("pageToken", token);
+      asking.start();
+      JsonNode json = session.get(path, RESTUtil.merge(query, paging), Map.of()).json();
+      asking.stop();
+      // Proto3's JSON leaves an empty list out.
+      if (!json.isObject()
+          || !(json.path(field).isArray()
+              || json.propertyStream()
+                  .allMatch(
+                      other ->
+                          other.getValue().isNull() || other.getKey().equals("next-page-token")))) {
+        throw unreadable(field);
+      }
+      json.path(field).forEach(each);
+      token = json.path("next-page-token").asText("");
+      if (token.isEmpty()) {
+        return;
+      }
+    }
+    throw new RemoteException(
+        UNREADABLE,
+        session.base(),
+        "gives a listing that repeats itself, or takes over five minutes.");
+  }
+
+  private boolean found(Runnable listing) {
+    return unlessMissing(
+            () -> {
+              listing.run();
+              return true;
+            })
+        .isPresent();
+  }
+
+  private <T> Optional<T> unlessMissing(Supplier<T> call) {
+    try {
+      return Optional.of(call.get());
+    } catch (RemoteException e) {
+      if (e.why() != MISSING) {
+        throw e;
+      }
+      // A warehouse that is gone, or hidden from Tarn, gives a 404 too; then so does its config.
+      config = null;
+      var unused = config();
+      return Optional.empty();
+    }
+  }
+
+  private Config config() {
+    Config known = config;
+    if (known == null || known.read().plus(CONFIG_LIFE).isBefore(Instant.now())) {
+      known = readConfig();
+      config = known;
+    }
+    return known;
+  }
+
+  /**
+   * The remote's {@code uri} override is not followed: the secret is for the address that it was
+   * given with.
+   */
+  private Config readConfig() {
+    JsonNode json =
+        session
+            .get(
+                ResourcePaths.config(),
+                remote.warehouse().isEmpty() ? Map.of() : Map.of("warehouse", remote.warehouse()),
+                Map.of())
+            .json();
+    Map<String, String> settings =
+        RESTUtil.merge(
+            StorageSettings.strings(json.path("defaults")),
+            StorageSettings.strings(json.path("overrides")));
+    String separator =
+        settings.getOrDefault(
+            RESTCatalogProperties.NAMESPACE_SEPARATOR,
+            RESTCatalogProperties.NAMESPACE_SEPARATOR_DEFAULT);
+    String urlSafe = "([\\w.~:@/!$&'()*+,;=-]|%\\p{XDigit}{2})";
+    if (!json.isObject()
+        || !separator.matches(urlSafe + "{1,8}")
+        || !settings.getOrDefault("prefix", "").matches(urlSafe + "{0,1000}")) {
+      throw unreadable("config");
+    }
+    boolean hasViews =
+        Boolean.parseBoolean(settings.get(RESTCatalogProperties.VIEW_ENDPOINTS_SUPPORTED))
+            || json.path("endpoints")
+                .valueStream()
+                .anyMatch(served -> served.asText().equals(Endpoint.V1_LOAD_VIEW.toString()));
+    return new Config(
+        ResourcePaths.forCatalogProperties(Maps.filterValues(settings, value -> !value.isEmpty())),
+        separator,
+        hasViews,
+        settings,
+        Instant.now());
+  }
+
+  private boolean isAddressable(List<String> levels, String name) {
+    return (levels.size() == 1 || remote.nests())
+        && Stream.concat(levels.stream(), Stream.of(name))
+            .noneMatch(part -> DOT_SEGMENT.matcher(part).find());
+  }
+
+  private JsonNode object(Answer answer, String field) {
+    JsonNode json = answer.json();
+    if (!json.has(field)) {
+      throw unreadable(field);
+    }
+    return json;
+  }
+
+  private RemoteException unreadable(String what) {
+    return new RemoteException(
+        UNREADABLE,
+        session.base(),
+        "sent a reply without readable "
+            + what
+            + ". Check that this is an Iceberg REST catalog's uri.");
+  }
+
+  private static Namespace namespace(List<String> levels) {
+    return Namespace.of(levels.toArray(String[]::new));
+  }
+}

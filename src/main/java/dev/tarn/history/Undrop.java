@@ -1,0 +1,120 @@
+package dev.tarn.history;
+
+import static dev.tarn.access.Permission.TABLES_CREATE;
+import static dev.tarn.access.Permission.TABLES_LIST;
+import static dev.tarn.access.Permission.TABLES_UPDATE_DATA;
+
+import dev.tarn.access.Access;
+import dev.tarn.access.Caller;
+import dev.tarn.access.audit.AuditDao;
+import dev.tarn.access.iam.PolicyDao;
+import dev.tarn.access.idempotency.IdempotencyDao;
+import dev.tarn.catalog.AvailableName;
+import dev.tarn.catalog.Catalog;
+import dev.tarn.catalog.CatalogName;
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.EntryName;
+import dev.tarn.catalog.Kind;
+import dev.tarn.catalog.NamespaceName;
+import dev.tarn.catalog.Page;
+import dev.tarn.catalog.Resolver;
+import dev.tarn.catalog.claim.Claims;
+import dev.tarn.db.Database;
+import dev.tarn.storage.ConfinedFiles;
+import dev.tarn.storage.Storage;
+import dev.tarn.table.EntryDao;
+import dev.tarn.table.MetadataFile;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.jdbi.v3.core.JdbiException;
+
+/** Undoes drops. */
+public record Undrop(Database database, Access access, Resolver resolver, Storage storage) {
+  public static final Duration WINDOW = Duration.ofDays(7);
+
+  /** The dropped entries that the caller could have listed. A page may hold fewer than its size. */
+  public Page<Dropped> list(Caller caller, CatalogName name, Page.Request request) {
+    Catalog catalog = resolver.visibleCatalog(caller, name);
+    Page<Dropped> page =
+        request.of(
+            database.query(
+                sql -> DroppedDao.list(sql, catalog, request.afterId(), request.limit())),
+            dropped -> dropped.id().toString());
+    return new Page<>(
+        page.items().stream()
+            .filter(dropped -> access.allows(caller, dropped.home(), TABLES_LIST))
+            .toList(),
+        page.resumeAfter());
+  }
+
+  /** Restores an entry, under its old namespace and name where the new ones are empty. */
+  public Entry restore(
+      Caller caller, CatalogName catalogName, UUID id, List<String> levels, String newName) {
+    Catalog catalog = resolver.visibleCatalog(caller, catalogName);
+    Dropped dropped =
+        database
+            .query(sql -> DroppedDao.find(sql, catalog, id))
+            .filter(found -> access.allows(caller, found.home(), TABLES_LIST))
+            .orElseThrow(() -> gone(id));
+    access.require(caller, dropped.home(), TABLES_UPDATE_DATA);
+    EntryName name =
+        new EntryName(
+            new NamespaceName(catalogName, levels.isEmpty() ? dropped.levels() : levels),
+            newName.isEmpty() ? dropped.name() : newName);
+    AvailableName slot = resolver.slot(caller, name, TABLES_CREATE);
+    if (slot.occupant() != null) {
+      throw taken(name);
+    }
+    Entry entry =
+        new Entry(
+            id,
+            dropped.kind(),
+            slot.namespace(),
+            name,
+            dropped.version(),
+            dropped.claims(),
+            dropped.pointer());
+    ConfinedFiles files = catalog.files(storage, caller, dropped.claims());
+    // Spark's DROP TABLE PURGE looks like a plain drop, and deletes the files itself.
+    MetadataFile file = LiveFiles.requireMetadata("restore " + name, files, dropped.pointer());
+    if (dropped.kind() == Kind.TABLE) {
+      LiveFiles.require("restore " + name, files, file.parseTable());
+    }
+    try {
+      database.transact(
+          sql -> {
+            Claims.checkStillFree(sql, entry);
+            if (!EntryDao.swap(sql, caller, entry, dropped.pointer(), "restore")) {
+              throw gone(id);
+            }
+            IdempotencyDao.claim(sql, caller, id.toString());
+            // Its grants ended with the drop: nobody could have seen or revoked them since.
+            PolicyDao.delete(sql, entry.resource());
+            AuditDao.record(
+                sql,
+                caller,
+                dropped.kind().action("restore"),
+                entry.resource(),
+                dropped.pointer().location());
+          });
+    } catch (JdbiException e) {
+      throw Database.isConflict(e) ? taken(name) : e;
+    }
+    return entry;
+  }
+
+  private static NotFoundException gone(UUID id) {
+    return new NotFoundException(
+        "No dropped table or view has the id %s. One that was purged, was dropped over seven days ago, or whose location"
+            + " was taken again cannot be restored.",
+        id);
+  }
+
+  private static AlreadyExistsException taken(EntryName name) {
+    return new AlreadyExistsException(
+        "Cannot restore %s: the name is taken. Restore it under another.", name);
+  }
+}

@@ -1,0 +1,102 @@
+package dev.tarn.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.hash.HashCode;
+import dev.tarn.access.Caller.RetryKey;
+import dev.tarn.access.idempotency.IdempotencyDao;
+import dev.tarn.access.idempotency.IdempotencyDao.IdempotencyRecord;
+import dev.tarn.db.Database;
+import java.nio.ByteBuffer;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.ServiceFailureException;
+
+/**
+ * Applies a request at most once, however often it is sent. The operation simply runs: its
+ * transaction stops at the receipt of an earlier copy, so a first attempt pays for no look-up.
+ */
+record Idempotency(Database database) {
+  private static final Pattern KEY =
+      Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+
+  /** Refusals that say something of the catalog, not of the caller or the moment. */
+  private static final Set<Integer> FINAL = Set.of(400, 404, 409, 422);
+
+  Reply handle(Route route, Request plain) {
+    Route.Replay replay = route.replay();
+    Optional<String> given = plain.header("Idempotency-Key");
+    if (replay == null || (given.isEmpty() && !(route.commits() && addsSnapshot(plain.json())))) {
+      return route.handler().apply(plain);
+    }
+    // Clients before 1.11 send no key, yet resend. A commit that adds a snapshot is its own key.
+    HashCode fingerprint = plain.fingerprint();
+    ByteBuffer bits = ByteBuffer.wrap(fingerprint.asBytes());
+    UUID key =
+        given.map(Idempotency::parse).orElseGet(() -> new UUID(bits.getLong(), bits.getLong()));
+    Request request = plain.withRetryKey(new RetryKey(key, fingerprint));
+    try {
+      return route.handler().apply(request);
+    } catch (RuntimeException failure) {
+      if (!(failure instanceof IdempotencyDao.AlreadyAnswered)) {
+        int status = Errors.status(failure);
+        if (status >= 500 || status == 429 || status == 421) {
+          throw failure;
+        }
+        if (given.isPresent() && FINAL.contains(status)) {
+          Reply refusal = Errors.reply(failure, route, request.rawPath());
+          if (database.inTransaction(
+              sql -> IdempotencyDao.insert(sql, request.caller(), status, refusal.text()))) {
+            return refusal;
+          }
+        }
+      }
+      return answerAgain(
+          request,
+          replay,
+          database
+              .query(sql -> IdempotencyDao.find(sql, request.caller()))
+              .orElseThrow(() -> failure));
+    }
+  }
+
+  private static Reply answerAgain(Request request, Route.Replay replay, IdempotencyRecord receipt) {
+    if (!receipt.fingerprint().equals(request.fingerprint())) {
+      throw new BadRequestException(
+          "Cannot use this Idempotency-Key: it was sent with another request. Make a new one for each.");
+    }
+    if (receipt.status() != IdempotencyDao.APPLIED) {
+      return Reply.ok(out -> out.write(receipt.outcome().getBytes(UTF_8)))
+          .withStatus(receipt.status());
+    }
+    try {
+      return replay.rebuild(request, receipt.outcome());
+    } catch (RuntimeException e) {
+      // A 4xx would tell the client that nothing was applied.
+      throw Errors.status(e) >= 500
+          ? e
+          : new ServiceFailureException(
+              "This request was applied before, but its result can no longer be shown: %s",
+              e.getMessage());
+    }
+  }
+
+  private static boolean addsSnapshot(JsonNode commit) {
+    return Stream.concat(Stream.of(commit), commit.path("table-changes").valueStream())
+        .flatMap(change -> change.path("updates").valueStream())
+        .anyMatch(update -> update.path("action").asText().equalsIgnoreCase("add-snapshot"));
+  }
+
+  private static UUID parse(String key) {
+    if (!KEY.matcher(key).matches()) {
+      throw new BadRequestException(
+          "Cannot read the Idempotency-Key: it takes a UUID, such as 017f22e2-79b0-7cc3-98c4-dc0c0c07398f.");
+    }
+    return UUID.fromString(key);
+  }
+}

@@ -1,0 +1,205 @@
+package dev.tarn.lineage;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.tarn.access.Resource;
+import java.io.UncheckedIOException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.util.JsonUtil;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.statement.PreparedBatch;
+import org.jspecify.annotations.Nullable;
+
+/** The SQL of runs and edges. Events can be applied in any order, any number of times. */
+final class LineageDao {
+  /**
+   * Trino makes a job of every query, so a pair of tables keeps only its latest jobs: so many that
+   * completed, and so many others.
+   */
+  private static final int JOBS_PER_PAIR = 5;
+
+  private static final int LOCKS = 64;
+
+  /** A link, and whether its columns were too many to fetch. */
+  record Found(Link link, boolean lacksColumns) {}
+
+  private LineageDao() {}
+
+  /** Adds to what is known of the run, and returns the sum. Its state only ever moves on. */
+  static Run merge(Handle sql, Run run) {
+    return sql.createQuery(
+            """
+            insert into lineage_run as r (id, job_namespace, job_name, state, event_time, inputs, externals, outputs)
+            values (:id, :namespace, :name, :state, :time, :inputs, :externals, :outputs)
+            on conflict (id) do update set
+              state = (:states)[greatest(array_position(:states, r.state), array_position(:states, excluded.state))],
+              event_time = greatest(r.event_time, excluded.event_time),
+              received_at = now(),
+              inputs = array(select distinct unnest(r.inputs || excluded.inputs)),
+              externals = array(select distinct unnest(r.externals || excluded.externals)),
+              outputs = array(select distinct unnest(r.outputs || excluded.outputs))
+            returning *
+            """)
+        .bind("id", run.id())
+        .bind("namespace", run.job().namespace())
+        .bind("name", run.job().name())
+        .bind("state", run.state())
+        .bindArray(
+            "states", String.class, Stream.of(Graph.RunState.values()).map(Enum::name).toList())
+        .bind("time", run.time().atOffset(ZoneOffset.UTC))
+        .bindArray("inputs", UUID.class, run.inputs())
+        .bindArray(
+            "externals", String.class, run.externals().stream().map(Event.Name::joined).toList())
+        .bindArray("outputs", UUID.class, run.outputs())
+        .map((row, context) -> run(row))
+        .one();
+  }
+
+  /** Stores links whose columns, where they have any, were reported at the given time. */
+  static void link(Handle sql, List<Link> links, Instant columnsTime) {
+    List<UUID> targets = links.stream().map(Link::target).distinct().toList();
+    lock(sql, targets.stream().mapToInt(target -> Math.floorMod(target.hashCode(), LOCKS)));
+    PreparedBatch batch =
+        sql.prepareBatch(
+            """
+            insert into lineage_edge as e (target, source, job, external, run_id, event_time, columns, columns_time)
+            values (:target, :source, :job, :external, :run, :time, cast(:columns as jsonb),
+              case when :columns = '[]' then '-infinity' else cast(:columnsTime as timestamptz) end)
+            on conflict (target, source, job) do update set
+              run_id = case when (excluded.event_time, excluded.run_id) > (e.event_time, e.run_id) then excluded.run_id else e.run_id end,
+              event_time = greatest(e.event_time, excluded.event_time),
+              columns = case when (excluded.columns_time, excluded.columns) > (e.columns_time, e.columns) then excluded.columns else e.columns end,
+              columns_time = greatest(e.columns_time, excluded.columns_time)
+            """);
+    for (Link link : links) {
+      Event.Name external = link.external();
+      batch
+          .bind("target", link.target())
+          .bind("source", link.source())
+          .bind("job", Resource.idOf(link.run().job().joined()))
+          .bind("external", external == null ? null : external.joined())
+          .bind("run", link.run().id())
+          .bind("time", link.run().time().atOffset(ZoneOffset.UTC))
+          .bind("columns", JsonUtil.mapper().valueToTree(link.columns()).toString())
+          .bind("columnsTime", columnsTime.atOffset(ZoneOffset.UTC))
+          .add();
+    }
+    batch.execute();
+    sql.createUpdate(
+            """
+            delete from lineage_edge where ctid = any(array(
+              select ctid from (
+                select e.ctid, row_number() over (
+                  partition by target, source, (select state from lineage_run where id = run_id) = 'COMPLETED'
+                  order by event_time desc, job) as age
+                from lineage_edge e where target = any(:targets)) ranked
+              where age > :kept))
+            """)
+        .bindArray("targets", UUID.class, targets)
+        .bind("kept", JOBS_PER_PAIR)
+        .execute();
+  }
+
+  /**
+   * The latest links that lead from the tables to a live table in the scopes, or to a source
+   * outside Tarn.
+   *
+   * <p>Their runs come without externals, which can be large and would come once for each link.
+   *
+   * @param scopes null for everywhere
+   */
+  static List<Found> around(
+      Handle sql,
+      Collection<UUID> tables,
+      Graph.Direction direction,
+      @Nullable Set<UUID> scopes,
+      int maxLinks,
+      int maxColumns) {
+    boolean up = direction == Graph.Direction.UPSTREAM;
+    return sql.createQuery(
+            """
+            select r.id, r.job_namespace, r.job_name, r.state, r.event_time, r.inputs, r.outputs,
+              array[]::text[] as externals, l.source, l.target, l.external,
+              case when sum(jsonb_array_length(l.columns)) over latest <= :maxColumns then l.columns end as columns
+            from (
+              select l.* from unnest((select :tables)) near (id),
+                lateral (select * from lineage_edge where %s = near.id offset 0) l
+              where l.external is not null or (
+                select :everywhere or (n.lineage || e.catalog_id || e.id) && (select :scopes)
+                from entry e join namespace n on n.id = e.namespace_id where e.id = l.%s and e.state = 'LIVE')
+              order by l.event_time desc, l.target, l.source, l.job limit :maxLinks) l,
+              lateral (select * from lineage_run where id = l.run_id offset 0) r
+            window latest as (order by l.event_time desc, l.target, l.source, l.job)
+            order by l.event_time desc, l.target, l.source, l.job
+            """
+                .formatted(up ? "target" : "source", up ? "source" : "target"))
+        .bindArray("tables", UUID.class, tables)
+        .bind("everywhere", scopes == null)
+        .bindArray("scopes", UUID.class, Objects.requireNonNullElse(scopes, Set.of()))
+        .bind("maxLinks", maxLinks)
+        .bind("maxColumns", maxColumns)
+        .map(
+            (row, context) -> {
+              String external = row.getString("external");
+              String columns = row.getString("columns");
+              return new Found(
+                  new Link(
+                      row.getObject("source", UUID.class),
+                      external == null ? null : Event.Name.split(external),
+                      run(row),
+                      row.getObject("target", UUID.class),
+                      columns == null ? List.of() : mappings(columns)),
+                  columns == null);
+            })
+        .list();
+  }
+
+  /**
+   * Forgets some runs that were last heard of 30 days ago, and the edges that no run has renewed;
+   * returns how many.
+   */
+  static int expire(Handle sql) {
+    lock(sql, IntStream.range(0, LOCKS));
+    return sql.execute(
+        """
+        delete from lineage_run where id = any(array(
+          select id from lineage_run where received_at < now() - interval '30 days' limit 1000 for update skip locked))
+        """);
+  }
+
+  /** Writers of the edges into a table take turns, and so cannot deadlock. */
+  private static void lock(Handle sql, IntStream locks) {
+    sql.execute(
+        "select pg_advisory_xact_lock(1952543344, lock) from unnest(?::integer[]) lock",
+        (Object) locks.distinct().sorted().toArray());
+  }
+
+  private static Run run(ResultSet row) throws SQLException {
+    return new Run(
+        row.getObject("id", UUID.class),
+        new Event.Name(row.getString("job_namespace"), row.getString("job_name")),
+        Graph.RunState.valueOf(row.getString("state")),
+        row.getObject("event_time", OffsetDateTime.class).toInstant(),
+        List.of((UUID[]) row.getArray("inputs").getArray()),
+        Stream.of((String[]) row.getArray("externals").getArray()).map(Event.Name::split).toList(),
+        List.of((UUID[]) row.getArray("outputs").getArray()));
+  }
+
+  private static List<Event.Mapping> mappings(String json) {
+    try {
+      return List.of(JsonUtil.mapper().readValue(json, Event.Mapping[].class));
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package dev.tarn.maintenance.check;
+
+import dev.tarn.catalog.CatalogName;
+import dev.tarn.catalog.Namespace;
+import dev.tarn.catalog.Page;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jdbi.v3.core.Handle;
+
+/** The SQL that surveys many tables at once. */
+public final class InventoryDao {
+  /** Past this share of the limit, a table is shown as near it. */
+  private static final double NEAR = 0.8;
+
+  /** How much of the size limit a table uses. */
+  public record Size(String name, int bytes, int limit, Instant updated) {
+    public boolean isNearLimit() {
+      return bytes > NEAR * limit;
+    }
+  }
+
+  private InventoryDao() {}
+
+  static List<Size> sizes(Handle sql, Namespace namespace, Page.Request page) {
+    return sql.select(
+            """
+            select name, metadata_bytes, updated_at from entry
+            where namespace_id = ? and kind = 'TABLE' and state = 'LIVE' and name > ? order by name limit ?
+            """,
+            namespace.id(),
+            page.after(),
+            page.limit())
+        .map(
+            (row, context) ->
+                new Size(
+                    row.getString("name"),
+                    row.getInt("metadata_bytes"),
+                    namespace.catalog().settings().maxMetadataBytes(),
+                    row.getObject("updated_at", OffsetDateTime.class).toInstant()))
+        .list();
+  }
+
+  /** How many tables are near the limit, by the name of every catalog. */
+  public static Map<String, Long> nearLimit(Handle sql) {
+    return sql.select(
+            """
+            select c.project, c.name, count(e.id) as tables from catalog c
+            left join entry e on e.catalog_id = c.id and e.state = 'LIVE' and e.kind = 'TABLE' and e.metadata_bytes > ? * c.max_metadata_bytes
+            group by c.id
+            """,
+            NEAR)
+        .map(
+            (row, context) ->
+                Map.entry(
+                    new CatalogName(row.getString("project"), row.getString("name")).toString(),
+                    row.getLong("tables")))
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+  }
+}

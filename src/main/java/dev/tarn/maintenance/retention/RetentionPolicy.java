@@ -1,0 +1,16 @@
+package dev.tarn.maintenance.retention;
+
+import java.time.Duration;
+import org.apache.iceberg.exceptions.BadRequestException;
+
+/**
+ * A snapshot expires once it is neither among a branch's newest, nor younger than {@code keepFor}.
+ */
+public record RetentionPolicy(int keepSnapshots, Duration keepFor) {
+  public RetentionPolicy {
+    if (keepSnapshots < 1) {
+      throw new BadRequestException(
+          "Cannot keep %d snapshots: a table needs at least its current one.", keepSnapshots);
+    }
+  }
+}

@@ -1,0 +1,17 @@
+package dev.tarn.profile;
+
+import dev.tarn.catalog.Kind;
+import dev.tarn.http.Json;
+import dev.tarn.http.Reply;
+import dev.tarn.http.Route;
+
+/** A table's profile. */
+public record ProfileRoute(Profiles profiles) {
+  public Route route() {
+    return Route.get(
+        Route.TARN_NAMESPACE + "/tables/{table}/profile",
+        request ->
+            Reply.json(
+                Json.MAPPER.valueToTree(profiles.of(request.caller(), request.entry(Kind.TABLE)))));
+  }
+}

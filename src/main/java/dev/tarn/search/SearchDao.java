@@ -1,0 +1,100 @@
+package dev.tarn.search;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.tarn.catalog.Rows;
+import java.io.UncheckedIOException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import org.apache.iceberg.util.JsonUtil;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The SQL that reads the search index. Sub-selects hide the arrays, so that one plan serves every
+ * query.
+ */
+final class SearchDao {
+  /** A subject that the index holds, and what it has of it. */
+  record Candidate(Subject subject, Details details) {}
+
+  private static final String END_OF_SAMPLE = "08000000-0000-0000-0000-000000000000";
+
+  private static final String SUBJECT =
+      """
+      lateral (
+        select c.*, n.lineage, n.levels, n.prefix, wanted.id as subject, coalesce(e.kind, 'NAMESPACE') as kind,
+          coalesce(e.name, n.name) as subject_name,
+          coalesce(n.properties ->> 'comment', n.properties ->> 'description', '') as comment
+        from (select) one
+        left join entry e on e.id = wanted.id and e.state = 'LIVE'
+        join namespace n on n.id = coalesce(e.namespace_id, wanted.id)
+        join catalog c on c.id = n.catalog_id
+        offset 0) live
+      """;
+
+  private SearchDao() {}
+
+  /** Those of the ids that are live. */
+  static List<Subject> subjects(Handle sql, Collection<UUID> ids) {
+    return sql.createQuery("select live.* from unnest((select :ids)) wanted (id), " + SUBJECT)
+        .bindArray("ids", UUID.class, ids)
+        .map((row, context) -> subject(row))
+        .list();
+  }
+
+  /**
+   * Some of the subjects that have all the terms.
+   *
+   * @param granted they lie in one of these scopes, unless it is null
+   * @param within and in one of these, unless it is null
+   */
+  static List<Candidate> matching(
+      Handle sql,
+      List<String> terms,
+      @Nullable List<String> granted,
+      @Nullable List<String> within,
+      Collection<UUID> except,
+      int limit) {
+    String documents =
+        "select id, details from search_document where (name_terms || detail_terms) @> (select :terms) and id <> all(:except)"
+            + (granted == null ? "" : " and scopes && (select :granted)")
+            + (within == null ? "" : " and scopes && (select :within)");
+    // Planned apart from the limit, which would tempt Postgres to scan the table for a rare term.
+    // The second half runs only if the sample, which has an index of its own, leaves room.
+    return sql.createQuery(
+            """
+            with wanted as materialized (%1$s and id < '%2$s' union all %1$s and id >= '%2$s')
+            select live.*, wanted.details from wanted, %3$s limit :limit
+            """
+                .formatted(documents, END_OF_SAMPLE, SUBJECT))
+        .bindArray("terms", String.class, terms)
+        .bindArray("granted", String.class, Objects.requireNonNullElse(granted, List.of()))
+        .bindArray("within", String.class, Objects.requireNonNullElse(within, List.of()))
+        .bindArray("except", UUID.class, except)
+        .bind("limit", limit)
+        .map((row, context) -> new Candidate(subject(row), details(row.getString("details"))))
+        .list();
+  }
+
+  private static Subject subject(ResultSet row) throws SQLException {
+
+    return new Subject(
+        row.getObject("subject", UUID.class),
+        Hit.Type.valueOf(row.getString("kind")),
+        Rows.namespace(row, Rows.catalog(row)),
+        row.getString("subject_name"),
+        row.getString("comment"));
+  }
+
+  private static Details details(String json) {
+    try {
+      return JsonUtil.mapper().readValue(json, Details.class);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,72 @@
+package dev.tarn.search;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tarn.access.Resource;
+import dev.tarn.catalog.CatalogName;
+import dev.tarn.catalog.Kind;
+import dev.tarn.catalog.NamespaceName;
+import dev.tarn.http.Json;
+import dev.tarn.http.Reply;
+import dev.tarn.http.Request;
+import dev.tarn.http.Route;
+import dev.tarn.storage.Text;
+import java.util.List;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.jspecify.annotations.Nullable;
+
+/** Search, across catalogs or within one. */
+public record SearchRoute(Search search) {
+  public List<Route> routes() {
+    return List.of(
+        Route.get("/tarn/v1/search", request -> find(request, null)),
+        Route.get(Route.TARN_CATALOG + "/search", request -> find(request, request.catalog())));
+  }
+
+  private Reply find(Request request, @Nullable CatalogName catalog) {
+    String query =
+        request
+            .query("q")
+            .orElseThrow(
+                () ->
+                    new BadRequestException(
+                        "Cannot search for nothing. Give the words in the parameter q."));
+    Hit.Results results =
+        search.find(
+            request.caller(), query, catalog, number(request, "limit", Search.DEFAULT_HITS));
+    ObjectNode json = Json.object();
+    json.putArray("hits").addAll(results.hits().stream().map(SearchRoute::write).toList());
+    return Reply.json(json.put("more", results.more()));
+  }
+
+  private static ObjectNode write(Hit hit) {
+    return Json.object()
+        .put("type", hit.type().name())
+        .put("catalog", hit.namespace().catalog().toString())
+        .put("name", hit.dottedName())
+        .put(
+            "resource",
+            hit.type() == Hit.Type.NAMESPACE
+                ? resource(hit.namespace())
+                : resource(
+                    hit.namespace(), Kind.valueOf(hit.type().name()).collection(), hit.name()))
+        .put("description", hit.description())
+        .putPOJO("columns", hit.columns());
+  }
+
+  public static String resource(NamespaceName namespace, String collection, String name) {
+    return resource(namespace) + "/" + collection + "/" + Resource.escape(name);
+  }
+
+  private static String resource(NamespaceName namespace) {
+    return namespace.catalog() + "/namespaces/" + Resource.escape(namespace.joined());
+  }
+
+  public static int number(Request request, String name, int otherwise) {
+    String text = request.query(name).orElse("").strip();
+    if (!text.matches("\\d{0,9}")) {
+      throw new BadRequestException(
+          "Cannot read %s=%s: it takes a small whole number.", name, Text.quote(text));
+    }
+    return text.isEmpty() ? otherwise : Integer.parseInt(text);
+  }
+}

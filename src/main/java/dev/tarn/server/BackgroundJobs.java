@@ -1,0 +1,33 @@
+package dev.tarn.server;
+
+import dev.tarn.access.audit.AuditDao;
+import dev.tarn.access.idempotency.IdempotencyDao;
+import dev.tarn.concurrent.Threads;
+import dev.tarn.db.Database;
+import dev.tarn.history.HistoryDao;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+
+/** The schedule of background work. */
+final class BackgroundJobs {
+  static final Duration HOUSEKEEPING = Duration.ofMinutes(10);
+  private static final Duration POLL = Duration.ofSeconds(5);
+
+  private BackgroundJobs() {}
+
+  static void start(Operations tarn, Duration auditRetention) {
+    Threads jobs = tarn.jobs;
+    Database database = tarn.database;
+    jobs.every(POLL, "resume-purges", tarn.purges::resumeDue);
+    jobs.every(POLL, "retention", tarn.retention::applyDue);
+    jobs.every(HOUSEKEEPING, "forget-released", tarn.entries::forgetReleased);
+    jobs.every(HOUSEKEEPING, "expire-receipts", () -> database.drain(IdempotencyDao::expire));
+    jobs.every(HOUSEKEEPING, "expire-tokens", tarn.accounts::deleteExpiredTokens);
+    jobs.every(Duration.ofHours(6), "expire-history", () -> database.drain(HistoryDao::expire));
+    jobs.every(
+        Collections.min(List.of(HOUSEKEEPING, auditRetention)),
+        "expire-audit",
+        () -> database.drain(sql -> AuditDao.expire(sql, auditRetention)));
+  }
+}

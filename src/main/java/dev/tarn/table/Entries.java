@@ -1,0 +1,159 @@
+package dev.tarn.table;
+
+import static dev.tarn.access.Permission.TABLES_CREATE;
+import static dev.tarn.access.Permission.TABLES_DELETE;
+import static dev.tarn.access.Permission.TABLES_GET;
+import static dev.tarn.access.Permission.TABLES_LIST;
+import static dev.tarn.access.Permission.TABLES_UPDATE;
+import static dev.tarn.access.Permission.TABLES_UPDATE_DATA;
+
+import dev.tarn.access.Access;
+import dev.tarn.access.Caller;
+import dev.tarn.access.Permission;
+import dev.tarn.access.audit.AuditDao;
+import dev.tarn.access.idempotency.IdempotencyDao;
+import dev.tarn.catalog.AvailableName;
+import dev.tarn.catalog.CatalogName;
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.EntryName;
+import dev.tarn.catalog.Kind;
+import dev.tarn.catalog.Namespace;
+import dev.tarn.catalog.NamespaceName;
+import dev.tarn.catalog.Page;
+import dev.tarn.catalog.Resolver;
+import dev.tarn.db.Database;
+import java.util.UUID;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.jdbi.v3.core.JdbiException;
+
+/** The operations that tables and views share. */
+public final class Entries {
+  private final Database database;
+  private final Access access;
+  private final Resolver resolver;
+  private final MetadataFiles metadataFiles;
+
+  public Entries(Database database, Access access, Resolver resolver, MetadataFiles metadataFiles) {
+    this.database = database;
+    this.access = access;
+    this.resolver = resolver;
+    this.metadataFiles = metadataFiles;
+  }
+
+  public Page<String> list(Caller caller, Kind kind, NamespaceName name, Page.Request page) {
+    Namespace namespace = resolver.namespace(caller, name, TABLES_LIST);
+    return page.of(
+        database.query(sql -> EntryDao.list(sql, namespace, kind, page)), entry -> entry);
+  }
+
+  public void checkExists(Caller caller, Kind kind, EntryName name) {
+    resolver.entry(caller, kind, name, TABLES_GET);
+  }
+
+  /** Engines also report on a table that they have staged, and log a failure if that is refused. */
+  public void checkReportable(Caller caller, EntryName name) {
+    try {
+      checkExists(caller, Kind.TABLE, name);
+    } catch (NoSuchTableException missing) {
+      if (!resolver.hasStaged(caller, name)) {
+        throw missing;
+      }
+    }
+  }
+
+  public LoadedMetadata load(Caller caller, Kind kind, EntryName name, Permission permission) {
+    Entry entry = resolver.entry(caller, kind, name, permission);
+    while (true) {
+      try {
+        return new LoadedMetadata(entry, metadataFiles.read(caller, entry));
+      } catch (NotFoundException missing) {
+        // Later commits may have cleared the file away since the pointer was read.
+        Entry latest = resolver.entry(caller, kind, name, permission);
+        if (latest.pointer().equals(entry.pointer())) {
+          throw missing;
+        }
+        entry = latest;
+      }
+    }
+  }
+
+  /** An entry as it is now, or was last, to answer a request again that has been applied to it. */
+  public LoadedMetadata loadAgain(Caller caller, CatalogName catalog, UUID id) {
+    Entry entry =
+        resolver.anyById(caller, catalog, id)
+            .orElseThrow(() -> new NoSuchTableException("its table or view is gone."));
+    access.require(caller, entry.resource(), TABLES_GET);
+    return new LoadedMetadata(entry, metadataFiles.read(caller, entry));
+  }
+
+  public boolean isLive(Caller caller, Entry table) {
+    return resolver.tableById(caller, table.catalog().name(), table.id(), TABLES_CREATE).isPresent();
+  }
+
+  public void rename(Caller caller, Kind kind, EntryName from, EntryName to) {
+    boolean moves = !from.namespace().equals(to.namespace());
+    Entry entry = resolver.entry(caller, kind, from, moves ? TABLES_DELETE : TABLES_UPDATE);
+    if (moves) {
+      // It inherits other grants there, so only someone who already has its data may move it.
+      access.require(caller, entry.resource(), TABLES_UPDATE_DATA);
+    }
+    AvailableName target = resolver.slot(caller, to, TABLES_CREATE);
+    Entry occupant = target.occupant();
+    if (occupant != null) {
+      throw new AlreadyExistsException(
+          "Cannot rename %s to %s. %s already exists", from, to, occupant.kind().title());
+    }
+    try {
+      database.transact(
+          sql -> {
+            if (!EntryDao.rename(sql, caller, entry, target)) {
+              throw kind.missing(from);
+            }
+            AuditDao.record(
+                sql, caller, kind.action("rename"), entry.at(target).resource(), "from " + from);
+            IdempotencyDao.claim(sql, caller, "");
+          });
+    } catch (JdbiException e) {
+      if (Database.isConflict(e)) {
+        throw new AlreadyExistsException(
+            "Cannot rename %s to %s. The name was taken, or its namespace dropped, meanwhile",
+            from, to);
+      }
+      throw e;
+    } finally {
+      access.grantsChanged();
+    }
+  }
+
+  /** Frees the name, and deletes no file. */
+  public void drop(Caller caller, Kind kind, EntryName name) {
+    Entry entry = resolver.entry(caller, kind, name, TABLES_DELETE);
+    database.transact(
+        sql -> {
+          if (!EntryDao.release(sql, caller, entry, Entry.State.DROPPED)) {
+            throw kind.missing(name);
+          }
+        });
+  }
+
+  /** Lets go of a table, and returns its metadata as of its very last commit. */
+  public LoadedMetadata unregister(Caller caller, EntryName name) {
+    while (true) {
+      LoadedMetadata table = load(caller, Kind.TABLE, name, TABLES_DELETE);
+      Entry entry = table.entry();
+      if (database.inTransaction(
+          sql ->
+              EntryDao.hold(sql, entry)
+                  && EntryDao.release(sql, caller, entry, Entry.State.GONE))) {
+        return table;
+      }
+    }
+  }
+
+  /** Clears away the rows and claims of entries that were released a week ago. */
+  public void forgetReleased() {
+    database.drain(EntryDao::forgetReleased);
+  }
+}

@@ -1,0 +1,159 @@
+package dev.tarn.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.google.common.base.Strings;
+import com.google.common.base.Suppliers;
+import com.google.common.hash.Hashing;
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.Pointer;
+import dev.tarn.storage.ConfinedFiles;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.util.JsonUtil;
+import org.apache.iceberg.util.LocationUtil;
+import org.apache.iceberg.view.ViewMetadata;
+import org.apache.iceberg.view.ViewMetadataParser;
+
+/** A metadata.json, uncompressed. Its bytes go into replies as they are, and are never changed. */
+public final class MetadataFile {
+  private static final Pattern NUMBERED = Pattern.compile(".*/(\\d{1,9})-[^/]*");
+
+  private static final int SENT_BEFORE_COPY = 20;
+
+  private final Pointer pointer;
+  private final byte[] json;
+  private final AtomicLong sent = new AtomicLong();
+  private final Supplier<ByteBuffer> offHeap;
+
+  MetadataFile(String location, byte[] json) {
+    this.pointer = new Pointer(location, Hashing.sha256().hashBytes(json), json.length);
+    this.json = json;
+    this.offHeap = Suppliers.memoize(() -> ByteBuffer.allocateDirect(json.length).put(json).flip());
+  }
+
+  /** The file that follows an entry's current one, under a fresh name in Iceberg's own style. */
+  public static MetadataFile next(
+      Entry entry, String location, Map<String, String> properties, JsonUtil.ToJson content) {
+    Pointer current = entry.committed();
+
+    String folder =
+        properties.getOrDefault(
+            TableProperties.WRITE_METADATA_LOCATION,
+            LocationUtil.stripTrailingSlash(location) + "/metadata");
+    String codec = properties.getOrDefault(TableProperties.METADATA_COMPRESSION, "none");
+    return of(
+        LocationUtil.stripTrailingSlash(folder)
+            + "/"
+            + Strings.padStart(
+                Integer.toString(current == null ? 0 : number(current.location()) + 1), 5, '0')
+            + "-"
+            + UUID.randomUUID()
+            + TableMetadataParser.getFileExtension(codec),
+        current == null ? 0 : current.bytes(),
+        content);
+  }
+
+  static MetadataFile of(String location, int likelyBytes, JsonUtil.ToJson content) {
+    ByteArrayOutputStream json = new ByteArrayOutputStream(likelyBytes + 4096);
+    try (JsonGenerator generator = JsonUtil.factory().createGenerator(json)) {
+      content.generate(generator);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return new MetadataFile(location, json.toByteArray());
+  }
+
+  /**
+   * Reads a stored file; one that is longer than {@code maxBytes} comes back cut one byte past it.
+   */
+  static MetadataFile read(ConfinedFiles files, String location, int maxBytes) throws IOException {
+    // Gzip can make a file slightly larger.
+    byte[] stored =
+        files
+            .read(location, isGzip(location) ? maxBytes + maxBytes / 100 + 1024 : maxBytes + 1)
+            .orElseThrow(
+                () ->
+                    new NotFoundException(
+                        "Failed to open input stream for file: %s. It does not exist: restore it, or register"
+                            + " another metadata file with overwrite.",
+                        location));
+    if (!isGzip(location)) {
+      return new MetadataFile(location, stored);
+    }
+    try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(stored))) {
+      return new MetadataFile(location, in.readNBytes(maxBytes + 1));
+    }
+  }
+
+  /** The number that a metadata file's name starts with; -1 if it has none. */
+  public static int number(String location) {
+    Matcher numbered = NUMBERED.matcher(location);
+    return numbered.matches() ? Integer.parseInt(numbered.group(1)) : -1;
+  }
+
+  public void storeIn(ConfinedFiles files) {
+    files.create(pointer.location(), isGzip(pointer.location()) ? gzipped() : json);
+  }
+
+  private byte[] gzipped() {
+    ByteArrayOutputStream compressed = new ByteArrayOutputStream();
+    try (OutputStream out = new GZIPOutputStream(compressed)) {
+      out.write(json);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return compressed.toByteArray();
+  }
+
+  private static boolean isGzip(String location) {
+    return location.endsWith(".gz.metadata.json") || location.endsWith(".metadata.json.gz");
+  }
+
+  public Pointer pointer() {
+    return pointer;
+  }
+
+  /**
+   * The bytes; for a file that is sent again and again, in memory that a socket needs no copy of.
+   */
+  public ByteBuffer buffer() {
+    return sent.incrementAndGet() > SENT_BEFORE_COPY
+        ? offHeap.get().duplicate()
+        : ByteBuffer.wrap(json);
+  }
+
+  public void writeTo(OutputStream out) throws IOException {
+    out.write(json);
+  }
+
+  String text() {
+    return new String(json, UTF_8);
+  }
+
+  public TableMetadata parseTable() {
+    return TableMetadataParser.fromJson(pointer.location(), text());
+  }
+
+  public ViewMetadata parseView() {
+    return ViewMetadataParser.fromJson(pointer.location(), text());
+  }
+}

@@ -1,0 +1,158 @@
+package dev.tarn.table;
+
+import static java.util.Objects.requireNonNullElseGet;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.tarn.access.Caller;
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.Pointer;
+import dev.tarn.storage.ConfinedFiles;
+import dev.tarn.storage.Storage;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.cache.CaffeineCacheMetrics;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.function.Function;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.exceptions.ServiceFailureException;
+import org.apache.iceberg.util.JsonUtil;
+import org.jspecify.annotations.Nullable;
+
+/** Reads metadata files, checks them against their recorded hash, and keeps the ones in use. */
+public final class MetadataFiles {
+  /** A registered file goes into replies unparsed, so it has to be one JSON value and no more. */
+  private static final ObjectReader STRICT =
+      JsonUtil.mapper()
+          .reader()
+          .with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .with(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
+
+  private final Storage storage;
+  private final Cache<Pointer, MetadataFile> whole = newCache(8);
+  private final Cache<Pointer, MetadataFile> refsOnly = newCache(32);
+
+  /** The parsed form of what this process last committed, for the table's next commit. */
+  private final Cache<Pointer, TableMetadata> parsed =
+      Caffeine.newBuilder()
+          .maximumWeight(heapShare(16))
+          .expireAfterWrite(Duration.ofMinutes(10))
+          .weigher((Pointer key, TableMetadata table) -> 4 * key.bytes() + 4096)
+          .build();
+
+  public MetadataFiles(Storage storage, MeterRegistry metrics) {
+    this.storage = storage;
+    CaffeineCacheMetrics.monitor(metrics, whole, "metadata");
+    CaffeineCacheMetrics.monitor(metrics, refsOnly, "metadata-refs");
+  }
+
+  private static Cache<Pointer, MetadataFile> newCache(int divisor) {
+    return Caffeine.newBuilder()
+        .initialCapacity(4096)
+        .recordStats()
+        .maximumWeight(heapShare(divisor))
+        .weigher((Pointer key, MetadataFile file) -> file.pointer().bytes() + 512)
+        .build();
+  }
+
+  private static long heapShare(int divisor) {
+    return Math.min(Runtime.getRuntime().maxMemory(), 2L << 30) / divisor;
+  }
+
+  public TableMetadata parse(MetadataFile file) {
+    return requireNonNullElseGet(parsed.getIfPresent(file.pointer()), file::parseTable);
+  }
+
+  public void keepParsed(MetadataFile file, TableMetadata table) {
+    parsed.put(file.pointer(), table);
+  }
+
+  public MetadataFile read(Caller caller, Entry entry) {
+    Function<Pointer, MetadataFile> fetch =
+        pointer -> readVerified(entry.catalog().files(storage, caller, entry.claims()), pointer);
+    // Only the bucket knows whether it lets this caller read, so it is asked every time.
+    return entry.catalog().settings().actsAsCaller()
+        ? fetch.apply(entry.pointer())
+        : whole.get(entry.pointer(), fetch);
+  }
+
+  /** Reads as the server, without making room in the cache for a file that nobody has asked for. */
+  public MetadataFile readOnce(Entry entry) {
+    return requireNonNullElseGet(
+        whole.policy().getIfPresentQuietly(entry.pointer()),
+        () ->
+            readVerified(
+                entry.catalog().files(storage, Caller.TARN, entry.claims()), entry.pointer()));
+  }
+
+  /** Keeps a file that was just committed, in place of the one before it. */
+  public void replace(@Nullable Pointer previous, MetadataFile file) {
+    if (previous != null) {
+      whole.invalidate(previous);
+      refsOnly.invalidate(previous);
+      parsed.invalidate(previous);
+    }
+    whole.put(file.pointer(), file);
+  }
+
+  /** A table's metadata with only the snapshots that its branches and tags point at. */
+  public MetadataFile withRefsOnly(MetadataFile file) {
+    return refsOnly.get(
+        file.pointer(),
+        pointer -> {
+          TableMetadata trimmed =
+              TableMetadata.buildFrom(parse(file))
+                  .withMetadataLocation(pointer.location())
+                  .suppressHistoricalSnapshots()
+                  .discardChanges()
+                  .build();
+          return MetadataFile.of(
+              pointer.location(), 0, json -> TableMetadataParser.toJson(trimmed, json));
+        });
+  }
+
+  /** Reads the file behind a pointer. A writer's token could have overwritten it. */
+  public static MetadataFile readVerified(ConfinedFiles files, Pointer pointer) {
+    try {
+      MetadataFile file = MetadataFile.read(files, pointer.location(), pointer.bytes());
+      if (file.pointer().equals(pointer)) {
+        return file;
+      }
+    } catch (IOException notGzip) {
+      // Changed, like a file with another hash.
+    }
+    throw new ServiceFailureException(
+        "Cannot serve %s: it was overwritten after it was committed, and its SHA-256 no longer matches."
+            + " Restore it, or register a sound metadata file with overwrite.",
+        pointer.location());
+  }
+
+  /** Reads a file that Tarn has no hash of, up to the catalog's limit. */
+  public static MetadataFile readUnverified(ConfinedFiles files, String location, int limit) {
+    try {
+      MetadataFile file = MetadataFile.read(files, location, limit);
+      if (file.pointer().bytes() > limit) {
+        throw new BadRequestException(
+            "Cannot admit %s: it is over the limit of %s bytes. Expire the table's snapshots where it is now,"
+                + " or have an administrator raise the catalog's max-metadata-bytes.",
+            location, String.format(Locale.ROOT, "%,d", limit));
+      }
+      if (STRICT.readTree(file.text()).isObject()) {
+        return file;
+      }
+    } catch (NotFoundException missing) {
+      throw new BadRequestException("Cannot admit %s: there is no such file.", location);
+    } catch (IOException malformed) {
+      // Refused below, without the parser's message, which would quote the file.
+    }
+    throw new BadRequestException(
+        "Cannot admit %s: it is not a JSON object in UTF-8. Name a metadata.json.", location);
+  }
+}

@@ -1,0 +1,83 @@
+package dev.tarn.table;
+
+import static dev.tarn.access.Permission.TABLES_GET_DATA;
+import static dev.tarn.access.Permission.TABLES_UPDATE_DATA;
+
+import dev.tarn.access.Access;
+import dev.tarn.access.Caller;
+import dev.tarn.access.audit.AuditDeduplicator;
+import dev.tarn.catalog.CatalogSettings;
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.EntryName;
+import dev.tarn.catalog.Kind;
+import dev.tarn.catalog.Resolver;
+import dev.tarn.db.Database;
+import dev.tarn.storage.Location;
+import dev.tarn.storage.Storage;
+import dev.tarn.storage.VendedCredential;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+
+/** Hands out storage credentials that open one table, and no further than the caller's role. */
+public final class Vending {
+
+  private final Database database;
+  private final Access access;
+  private final Resolver resolver;
+  private final Storage storage;
+
+  private final AuditDeduplicator audit;
+
+  public Vending(
+      Database database, Access access, Resolver resolver, Storage storage, AuditDeduplicator audit) {
+    this.audit = audit;
+    this.database = database;
+    this.access = access;
+    this.resolver = resolver;
+    this.storage = storage;
+  }
+
+  /** Empty where the catalog vends nothing, or the caller may not have the table's data. */
+  public Optional<VendedCredential> vend(Caller caller, Entry table) {
+    CatalogSettings settings = table.catalog().settings();
+    // The scope comes from the stored claims alone, never from the table's metadata.
+    List<Location> scope = table.catalog().allowed(table.claims());
+    boolean mayWrite = access.allows(caller, table.resource(), TABLES_UPDATE_DATA);
+    if (!settings.vends()
+        || scope.isEmpty()
+        || !(mayWrite || access.allows(caller, table.resource(), TABLES_GET_DATA))) {
+      return Optional.empty();
+    }
+
+    boolean writes = mayWrite && database.isPrimary();
+    VendedCredential credential = storage.vend(settings.serverIdentity(), scope, writes);
+    audit.record(
+        caller,
+        "tables.vend",
+        table.resource(),
+        credential,
+        () -> (writes ? "write " : "read ") + scope);
+    return Optional.of(credential);
+  }
+
+  /**
+   * The table whose credential a client asks to have renewed.
+   *
+   * @param id follows a table through a rename, and finds one that is only staged
+   */
+  public Entry toRefresh(Caller caller, EntryName name, Optional<UUID> id) {
+    if (id.isEmpty()) {
+      return resolver.entry(caller, Kind.TABLE, name, TABLES_GET_DATA);
+    }
+    Entry table =
+        resolver.tableById(caller, name.namespace().catalog(), id.get(), TABLES_GET_DATA)
+            .orElseThrow(() -> Kind.TABLE.missing(name));
+    // A token must never outlive the reservation that it was vended for.
+    if (table.committed() == null
+        && !database.inTransaction(sql -> EntryDao.extendReservation(sql, table))) {
+      return toRefresh(caller, name, id);
+    }
+    return table;
+  }
+}

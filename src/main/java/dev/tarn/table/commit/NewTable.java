@@ -1,0 +1,44 @@
+package dev.tarn.table.commit;
+
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.EntryName;
+import dev.tarn.catalog.Invalid;
+import dev.tarn.catalog.claim.Claims;
+import dev.tarn.table.policy.TablePolicy;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request to create a table.
+ *
+ * @param location null for the default
+ */
+public record NewTable(
+    EntryName name,
+    Schema schema,
+    PartitionSpec spec,
+    SortOrder order,
+    @Nullable String location,
+    Map<String, String> properties) {
+
+  /** The table's first metadata, with the entry's id as its UUID. */
+  TableMetadata toMetadata(Entry entry) {
+    TablePolicy.checkProperties(name, properties);
+    Map<String, String> settings = new HashMap<>(properties);
+    settings.remove(TableProperties.FORMAT_VERSION);
+    String folder = Claims.locationFor(entry, location);
+    return Invalid.refuse(
+        "create " + name,
+        () ->
+            TableMetadata.buildFrom(
+                    TableMetadata.newTableMetadata(schema, spec, order, folder, settings))
+                .assignUUID(entry.id().toString())
+                .build());
+  }
+}

@@ -1,0 +1,149 @@
+package dev.tarn.table.commit;
+
+import dev.tarn.access.Caller;
+import dev.tarn.access.Permission;
+import dev.tarn.catalog.AvailableName;
+import dev.tarn.catalog.Catalog;
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.EntryName;
+import dev.tarn.catalog.Invalid;
+import dev.tarn.catalog.Kind;
+import dev.tarn.catalog.Resolver;
+import dev.tarn.catalog.claim.Claims;
+import dev.tarn.storage.ConfinedFiles;
+import dev.tarn.storage.Location;
+import dev.tarn.storage.Storage;
+import dev.tarn.table.LoadedMetadata;
+import dev.tarn.table.MetadataFile;
+import dev.tarn.table.MetadataFiles;
+import dev.tarn.table.policy.ManifestCheck;
+import dev.tarn.table.policy.TablePolicy;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.view.ViewMetadata;
+
+/** Adopts tables and views whose metadata is already in storage. */
+public final class Registrations {
+  private final Resolver resolver;
+  private final Storage storage;
+  private final Claims claims;
+  private final Committer committer;
+
+  public Registrations(Resolver resolver, Storage storage, Claims claims, Committer committer) {
+    this.resolver = resolver;
+    this.storage = storage;
+    this.claims = claims;
+    this.committer = committer;
+  }
+
+  public LoadedMetadata register(
+      Caller caller, Kind kind, EntryName name, String typedLocation, boolean overwrite) {
+    return register(caller, kind, name, typedLocation, occupant -> overwrite);
+  }
+
+  LoadedMetadata register(
+      Caller caller, Kind kind, EntryName name, String typedLocation, Predicate<Entry> mayReplace) {
+    String location = Location.tidy(typedLocation);
+    ManifestCheck manifests = committer.newManifestCheck(name);
+    return committer.publish(
+        caller,
+        name,
+        () ->
+            draft(
+                caller,
+                kind,
+                resolver.slot(caller, name, Permission.TABLES_REGISTER),
+                location,
+                mayReplace,
+                manifests));
+  }
+
+  /** Fails as registering would, and changes nothing. */
+  void validate(
+      Caller caller, Kind kind, AvailableName slot, String location, Predicate<Entry> mayReplace) {
+    Optional.ofNullable(
+            draft(caller, kind, slot, location, mayReplace, committer.newManifestCheck(slot.name()))
+                .inspection())
+        .ifPresent(Runnable::run);
+  }
+
+  private PreparedCommit draft(
+      Caller caller,
+      Kind kind,
+      AvailableName slot,
+      String location,
+      Predicate<Entry> mayReplace,
+      ManifestCheck manifests) {
+    Entry occupant = slot.occupant();
+    Entry entry =
+        occupant != null && occupant.kind() == kind && mayReplace.test(occupant)
+            ? occupant
+            : slot.newEntry(kind, UUID.randomUUID());
+    MetadataFile file = read(caller, entry.catalog(), location);
+    return kind == Kind.TABLE
+        ? draftTable(caller, entry, file, manifests)
+        : draftView(caller, entry, file);
+  }
+
+  UUID uuidIn(Caller caller, Catalog catalog, Kind kind, EntryName name, String location) {
+    MetadataFile file = read(caller, catalog, location);
+    return Invalid.refuse(
+        "register " + name,
+        () -> {
+          if (kind == Kind.VIEW) {
+            return UUID.fromString(file.parseView().uuid());
+          }
+          // Version 1 may have no UUID.
+          TableMetadata table = file.parseTable();
+          TablePolicy.checkVersion(name, Integer.toString(table.formatVersion()));
+          return UUID.fromString(table.uuid());
+        });
+  }
+
+  private MetadataFile read(Caller caller, Catalog catalog, String location) {
+    List<Location> allowed = catalog.settings().locations();
+    if (!Location.parse(location).isInAny(allowed)) {
+      throw new BadRequestException(
+          "Cannot register %s: it lies outside the catalog's locations, %s. Add its folder to them first.",
+          location, allowed);
+    }
+    return MetadataFiles.readUnverified(
+        catalog.files(storage, caller, allowed), location, catalog.settings().maxMetadataBytes());
+  }
+
+  private PreparedCommit draftTable(
+      Caller caller, Entry table, MetadataFile file, ManifestCheck manifests) {
+    TableMetadata metadata = Invalid.refuse("register " + table.name(), file::parseTable);
+    TablePolicy.check(table.name(), metadata);
+    Claims.Plan plan =
+        plan(caller, table, file, Claims.namedBy(metadata.location(), metadata.properties()));
+    ConfinedFiles files = table.catalog().files(storage, caller, plan.all());
+    return PreparedCommit.ofStoredFile(plan, file)
+        .inspecting(() -> manifests.checkCurrent(table, metadata, files));
+  }
+
+  private PreparedCommit draftView(Caller caller, Entry view, MetadataFile file) {
+    ViewMetadata metadata = Invalid.refuse("register " + view.name(), file::parseView);
+    return PreparedCommit.ofStoredFile(
+        plan(caller, view, file, Claims.namedBy(metadata.location(), metadata.properties())), file);
+  }
+
+  private Claims.Plan plan(Caller caller, Entry entry, MetadataFile file, List<Location> named) {
+    String location = file.pointer().location();
+    List<Location> wanted =
+        Stream.concat(named.stream(), claims.formerlyHeld(entry.catalog(), location).stream())
+            .toList();
+    Claims.Plan plan = claims.plan(caller, entry, wanted);
+    if (!entry.catalog().files(storage, caller, plan.all()).covers(location)) {
+      throw new BadRequestException(
+          "Cannot register %s: it lies outside the locations that it names, %s. Move it into one of them.",
+          location, plan.all());
+    }
+    return plan;
+  }
+}

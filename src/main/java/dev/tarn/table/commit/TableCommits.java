@@ -1,0 +1,276 @@
+package dev.tarn.table.commit;
+
+import static dev.tarn.access.Permission.TABLES_CREATE;
+import static dev.tarn.access.Permission.TABLES_UPDATE_DATA;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.base.Splitter;
+import dev.tarn.access.Caller;
+import dev.tarn.access.audit.AuditDao;
+import dev.tarn.access.idempotency.IdempotencyDao;
+import dev.tarn.catalog.AvailableName;
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.EntryName;
+import dev.tarn.catalog.Invalid;
+import dev.tarn.catalog.Kind;
+import dev.tarn.catalog.Resolver;
+import dev.tarn.catalog.claim.Claims;
+import dev.tarn.db.Database;
+import dev.tarn.storage.ConfinedFiles;
+import dev.tarn.storage.Location;
+import dev.tarn.storage.Storage;
+import dev.tarn.table.Entries;
+import dev.tarn.table.EntryDao;
+import dev.tarn.table.LoadedMetadata;
+import dev.tarn.table.MetadataFile;
+import dev.tarn.table.MetadataFiles;
+import dev.tarn.table.policy.ManifestCheck;
+import dev.tarn.table.policy.SizeAdvice;
+import dev.tarn.table.policy.SizeLimit;
+import dev.tarn.table.policy.TablePolicy;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.jdbi.v3.core.JdbiException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Creates tables and commits to them. Every path ends in {@link #draft}, which holds the policy.
+ */
+public final class TableCommits {
+  private static final int MAX_TABLES_IN_TRANSACTION = 100;
+
+  private final Database database;
+  private final Resolver resolver;
+  private final Storage storage;
+  private final Entries entries;
+  private final MetadataFiles metadataFiles;
+  private final Claims claims;
+  private final Committer committer;
+
+  public TableCommits(
+      Database database,
+      Resolver resolver,
+      Storage storage,
+      Entries entries,
+      MetadataFiles metadataFiles,
+      Claims claims,
+      Committer committer) {
+    this.database = database;
+    this.resolver = resolver;
+    this.storage = storage;
+    this.entries = entries;
+    this.metadataFiles = metadataFiles;
+    this.claims = claims;
+    this.committer = committer;
+  }
+
+  public LoadedMetadata create(Caller caller, NewTable table) {
+    return committer.publish(caller, table.name(), () -> draftNew(caller, table));
+  }
+
+  /** Reserves a new table's locations until its first commit. It writes no file. */
+  public LoadedMetadata stage(Caller caller, NewTable table) {
+    PreparedCommit draft = draftNew(caller, table);
+    Entry entry = draft.base();
+    try {
+      database.transact(
+          sql -> {
+            EntryDao.reserve(sql, caller, entry);
+            Claims.take(sql, caller, draft.claims());
+            AuditDao.record(
+                sql, caller, "tables.stage", entry.resource(), draft.claims().all().toString());
+            IdempotencyDao.claim(
+                sql, caller, entry.id() + " " + draft.file().parseTable().location());
+          });
+    } catch (JdbiException e) {
+      throw Database.isConflict(e) ? Resolver.missing(table.name().namespace()) : e;
+    }
+    return new LoadedMetadata(
+        new Entry(
+            entry.id(), Kind.TABLE, entry.namespace(), entry.name(), 1, draft.claims().all(), null),
+        draft.file());
+  }
+
+  /** A staged table once more, from the outcome on its receipt. */
+  public LoadedMetadata stageAgain(Caller caller, NewTable table, String outcome) {
+    List<String> idAndLocation = Splitter.on(' ').limit(2).splitToList(outcome);
+    Entry entry =
+        resolver.tableById(
+                caller,
+                table.name().namespace().catalog(),
+                UUID.fromString(idAndLocation.get(0)),
+                TABLES_CREATE)
+            .orElseThrow(() -> new NoSuchTableException("its reservation has ended."));
+    if (entry.committed() != null) {
+      return entries.loadAgain(caller, entry.catalog().name(), entry.id());
+    }
+    TableMetadata metadata =
+        new NewTable(
+                table.name(),
+                table.schema(),
+                table.spec(),
+                table.order(),
+                idAndLocation.get(1),
+                table.properties())
+            .toMetadata(entry);
+    return new LoadedMetadata(
+        entry,
+        MetadataFile.next(
+            entry,
+            metadata.location(),
+            metadata.properties(),
+            json -> TableMetadataParser.toJson(metadata, json)));
+  }
+
+  /** Commits to all of the tables or to none. */
+  public List<LoadedMetadata> commit(Caller caller, List<TableUpdate> updates) {
+    List<EntryName> names = updates.stream().map(TableUpdate::name).toList();
+    if (names.isEmpty() || names.size() > MAX_TABLES_IN_TRANSACTION) {
+      throw new BadRequestException(
+          "Cannot commit to %d tables at once: a transaction takes 1 to %d.",
+          names.size(), MAX_TABLES_IN_TRANSACTION);
+    }
+    if (Set.copyOf(names).size() < names.size()) {
+      throw new BadRequestException(
+          "Cannot commit a transaction that names a table twice. Merge its changes.");
+    }
+    ManifestCheck manifests = committer.newManifestCheck(names.get(0));
+    return committer.publishAll(caller, names, () -> draftAll(caller, updates, manifests));
+  }
+
+  /** The table that an update applies to; {@code current} is null if the update creates it. */
+  private record Target(
+      TableUpdate update,
+      Entry entry,
+      @Nullable LoadedMetadata current,
+      @Nullable TableMetadata base) {
+    boolean hasLanded() {
+      return base != null && update.isAlreadyIn(base);
+    }
+  }
+
+  private List<PreparedCommit> draftAll(
+      Caller caller, List<TableUpdate> updates, ManifestCheck manifests) {
+    return updates.stream()
+        .map(update -> target(caller, update))
+        .map(
+            target ->
+                target.hasLanded()
+                    ? PreparedCommit.unchanged(requireNonNull(target.current()))
+                    : draftUpdate(caller, target, manifests))
+        .toList();
+  }
+
+  private Target target(Caller caller, TableUpdate update) {
+    if (update.creates()) {
+      AvailableName slot = resolver.slot(caller, update.name(), TABLES_CREATE);
+      Entry occupant = slot.occupant();
+      if (occupant == null || occupant.kind() == Kind.VIEW) {
+        Entry fresh = slot.newEntry(Kind.TABLE, UUID.randomUUID());
+        return new Target(update, reservation(caller, update, fresh).orElse(fresh), null, null);
+      }
+    }
+    LoadedMetadata current =
+        entries.load(
+            caller,
+            Kind.TABLE,
+            update.name(),
+            update.creates() ? TABLES_CREATE : TABLES_UPDATE_DATA);
+    return new Target(update, current.entry(), current, metadataFiles.parse(current.file()));
+  }
+
+  private Optional<Entry> reservation(Caller caller, TableUpdate update, Entry fresh) {
+    return update
+        .assignedId()
+        .flatMap(id -> resolver.tableById(caller, fresh.catalog().name(), id, TABLES_CREATE))
+        .filter(staged -> staged.committed() == null && staged.name().equals(fresh.name()));
+  }
+
+  private PreparedCommit draftNew(Caller caller, NewTable table) {
+    Entry entry =
+        resolver.slot(caller, table.name(), TABLES_CREATE).newEntry(Kind.TABLE, UUID.randomUUID());
+    TableUpdate nothingMore = new TableUpdate(table.name(), List.of(), List.of());
+    return draft(
+        caller,
+        new Target(nothingMore, entry, null, null),
+        table.toMetadata(entry),
+        committer.newManifestCheck(table.name()));
+  }
+
+  private PreparedCommit draftUpdate(Caller caller, Target target, ManifestCheck manifests) {
+    TableMetadata next = target.update().applyTo(target.base());
+    return target.current() != null && next.changes().isEmpty()
+        ? PreparedCommit.unchanged(target.current())
+        : draft(caller, target, next, manifests);
+  }
+
+  private PreparedCommit draft(
+      Caller caller, Target target, TableMetadata next, ManifestCheck manifests) {
+    Entry table = target.entry();
+    TablePolicy.check(table.name(), next);
+    List<Location> wanted = Claims.namedBy(next.location(), next.properties());
+    String action = "commit to " + table.name();
+    MetadataFile file =
+        Invalid.refuse(
+            action,
+            () ->
+                MetadataFile.next(
+                    table,
+                    next.location(),
+                    next.properties(),
+                    json -> TableMetadataParser.toJson(next, json)));
+    SizeLimit.check(
+        table,
+        file.pointer().bytes(),
+        target.update().updates(),
+        () -> SizeAdvice.of(table, target.base(), next));
+    // Iceberg's builder admits some tables that its parser, and so every reader, would reject.
+    TableMetadata stored =
+        target.base() != null && target.update().isRoutine()
+            ? asStored(next, file)
+            : Invalid.refuse(action, file::parseTable);
+    Claims.Plan plan = claims.plan(caller, table, wanted);
+    ConfinedFiles files = table.catalog().files(storage, caller, plan.all());
+    PreparedCommit draft =
+        PreparedCommit.ofNewFile(plan, file, files, target.update().updates())
+            .afterCommit(
+                () -> {
+                  metadataFiles.keepParsed(file, stored);
+                  deleteUnloggedMetadata(files, target.base(), next);
+                });
+    List<Snapshot> added = target.update().addedSnapshots();
+    return added.isEmpty()
+        ? draft
+        : draft.inspecting(() -> manifests.checkAdded(table, next, files, added));
+  }
+
+  /** What parsing the file would give. */
+  private static TableMetadata asStored(TableMetadata table, MetadataFile file) {
+    return TableMetadata.buildFrom(table)
+        .discardChanges()
+        .withMetadataLocation(file.pointer().location())
+        .build();
+  }
+
+  private static void deleteUnloggedMetadata(
+      ConfinedFiles files, @Nullable TableMetadata base, TableMetadata next) {
+    if (base != null
+        && next.propertyAsBoolean(TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, false)) {
+      Set<String> logged =
+          next.previousFiles().stream().map(TableMetadata.MetadataLogEntry::file).collect(toSet());
+      base.previousFiles().stream()
+          .map(TableMetadata.MetadataLogEntry::file)
+          .filter(file -> !logged.contains(file) && file.contains(".metadata.json"))
+          .forEach(files::deleteIfOwned);
+    }
+  }
+}

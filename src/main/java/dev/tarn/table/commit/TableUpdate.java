@@ -1,0 +1,148 @@
+package dev.tarn.table.commit;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.tarn.catalog.EntryName;
+import dev.tarn.catalog.Invalid;
+import dev.tarn.storage.Location;
+import dev.tarn.storage.Text;
+import dev.tarn.table.policy.TablePolicy;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.iceberg.MetadataUpdate;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.UpdateRequirement;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.jspecify.annotations.Nullable;
+
+/** One request's requirements and updates for one table. Nothing here reaches the outside. */
+public record TableUpdate(
+    EntryName name, List<UpdateRequirement> requirements, List<MetadataUpdate> updates) {
+  boolean creates() {
+    return requirements.stream()
+        .anyMatch(UpdateRequirement.AssertTableDoesNotExist.class::isInstance);
+  }
+
+  /** Whether it makes only the everyday changes, whose result is known to parse back as it is. */
+  boolean isRoutine() {
+    return updates.stream()
+        .allMatch(
+            update ->
+                (update instanceof MetadataUpdate.AddSnapshot add
+                        && add.snapshot().sequenceNumber() > 0)
+                    || update instanceof MetadataUpdate.SetProperties
+                    // The name becomes a JSON field's, on whose length parsers have a limit.
+                    || (update instanceof MetadataUpdate.SetSnapshotRef ref
+                        && ref.name().length() < 1000
+                        && Text.isPrintable(ref.name())));
+  }
+
+  List<Snapshot> addedSnapshots() {
+    return all(MetadataUpdate.AddSnapshot.class).map(MetadataUpdate.AddSnapshot::snapshot).toList();
+  }
+
+  /** The UUID that a create gives its table, which is also the id of its reservation. */
+  Optional<UUID> assignedId() {
+    return all(MetadataUpdate.AssignUUID.class)
+        .reduce((earlier, later) -> later)
+        .map(assign -> Invalid.refuse("commit to " + name, () -> UUID.fromString(assign.uuid())));
+  }
+
+  /**
+   * Whether this request has landed before, and is sent again because its answer was lost. A
+   * conflict would make the client delete live files, or roll the table back over later commits.
+   */
+  boolean isAlreadyIn(TableMetadata current) {
+    List<Snapshot> added = addedSnapshots();
+    if (added.isEmpty()) {
+      return creates()
+          && assignedId().filter(id -> id.toString().equalsIgnoreCase(current.uuid())).isPresent();
+    }
+    Set<Long> expiredAtOnce =
+        all(MetadataUpdate.RemoveSnapshots.class)
+            .flatMap(remove -> remove.snapshotIds().stream())
+            .collect(toSet());
+    List<Snapshot> kept =
+        added.stream().filter(snapshot -> !expiredAtOnce.contains(snapshot.snapshotId())).toList();
+    return !kept.isEmpty()
+        && kept.stream()
+            .allMatch(
+                snapshot -> {
+                  Snapshot present = current.snapshot(snapshot.snapshotId());
+                  return present != null
+                      && Objects.equals(
+                          present.manifestListLocation(), snapshot.manifestListLocation());
+                });
+  }
+
+  /** The table after this update: the base itself if nothing changes. */
+  TableMetadata applyTo(@Nullable TableMetadata base) {
+    all(MetadataUpdate.UpgradeFormatVersion.class)
+        .forEach(
+            upgrade -> TablePolicy.checkVersion(name, Integer.toString(upgrade.formatVersion())));
+    all(MetadataUpdate.SetLocation.class).forEach(move -> Location.parse(move.location()));
+    return Invalid.refuse("commit to " + name, () -> base == null ? create() : change(base));
+  }
+
+  private TableMetadata create() {
+    if (!requirements.stream()
+        .allMatch(UpdateRequirement.AssertTableDoesNotExist.class::isInstance)) {
+      throw new IllegalArgumentException("assert-create cannot be joined with other requirements.");
+    }
+    TableMetadata.Builder builder = TableMetadata.buildFromEmpty(TablePolicy.FORMAT_VERSION);
+    updates.forEach(update -> update.applyTo(builder));
+    return requireNonNull(builder.build());
+  }
+
+  private TableMetadata change(TableMetadata base) {
+    requirements.forEach(requirement -> requirement.validate(base));
+    // Iceberg lets a snapshot without a parent turn the sequence back, and then rejects the table.
+    // Only a replace, which asserts no branch, may share the table's last number.
+    boolean replaces =
+        requirements.stream().noneMatch(UpdateRequirement.AssertRefSnapshotID.class::isInstance);
+    long lowest = base.lastSequenceNumber() + (replaces ? 0 : 1);
+    for (Snapshot snapshot : addedSnapshots()) {
+      if (snapshot.sequenceNumber() > 0 && snapshot.sequenceNumber() < lowest) {
+        throw new CommitFailedException(
+            "Cannot commit to %s: sequence number %d is not past the table's, %d. Reload it and try again.",
+            name, snapshot.sequenceNumber(), base.lastSequenceNumber());
+      }
+    }
+    TableMetadata.Builder builder = TableMetadata.buildFrom(base);
+    updates.forEach(update -> update.applyTo(builder));
+    TableMetadata next = builder.build();
+    if (!next.uuid().equals(base.uuid())) {
+      throw new IllegalArgumentException("a table keeps its UUID for life.");
+    }
+    checkRefsSurvive(base, next);
+    return next;
+  }
+
+  /**
+   * Iceberg silently drops a branch or tag whose snapshot an expiry, planned before it, removes.
+   */
+  private void checkRefsSurvive(TableMetadata base, TableMetadata next) {
+    Set<String> removed =
+        all(MetadataUpdate.RemoveSnapshotRef.class)
+            .map(MetadataUpdate.RemoveSnapshotRef::name)
+            .collect(toSet());
+    for (String ref : base.refs().keySet()) {
+      if (next.ref(ref) == null && !removed.contains(ref)) {
+        throw new CommitFailedException(
+            "Cannot commit to %s: it would remove the snapshot that the branch or tag %s points at."
+                + " Reload it and try again.",
+            name, Text.quote(ref));
+      }
+    }
+  }
+
+  private <U extends MetadataUpdate> Stream<U> all(Class<U> type) {
+    return updates.stream().filter(type::isInstance).map(type::cast);
+  }
+}

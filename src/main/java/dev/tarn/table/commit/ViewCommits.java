@@ -1,0 +1,124 @@
+package dev.tarn.table.commit;
+
+import static dev.tarn.access.Permission.TABLES_CREATE;
+import static dev.tarn.access.Permission.TABLES_UPDATE_DATA;
+
+import dev.tarn.access.Caller;
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.EntryName;
+import dev.tarn.catalog.Invalid;
+import dev.tarn.catalog.Kind;
+import dev.tarn.catalog.Resolver;
+import dev.tarn.catalog.claim.Claims;
+import dev.tarn.storage.Location;
+import dev.tarn.storage.Storage;
+import dev.tarn.table.Entries;
+import dev.tarn.table.LoadedMetadata;
+import dev.tarn.table.MetadataFile;
+import dev.tarn.table.policy.SizeLimit;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.apache.iceberg.MetadataUpdate;
+import org.apache.iceberg.UpdateRequirement;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.rest.requests.CreateViewRequest;
+import org.apache.iceberg.view.ViewMetadata;
+import org.apache.iceberg.view.ViewMetadataParser;
+
+/** Creates views and commits to them. */
+public final class ViewCommits {
+  private final Resolver resolver;
+  private final Storage storage;
+  private final Entries entries;
+  private final Claims claims;
+  private final Committer committer;
+
+  public ViewCommits(
+      Resolver resolver, Storage storage, Entries entries, Claims claims, Committer committer) {
+    this.resolver = resolver;
+    this.storage = storage;
+    this.entries = entries;
+    this.claims = claims;
+    this.committer = committer;
+  }
+
+  public LoadedMetadata create(Caller caller, EntryName name, CreateViewRequest request) {
+    return committer.publish(
+        caller,
+        name,
+        () -> {
+          Entry view =
+              resolver.slot(caller, name, TABLES_CREATE).newEntry(Kind.VIEW, UUID.randomUUID());
+          ViewMetadata.Builder builder =
+              ViewMetadata.builder()
+                  .assignUUID(view.id().toString())
+                  .setLocation(Claims.locationFor(view, request.location()))
+                  .setProperties(request.properties());
+          ViewMetadata first =
+              build(
+                  "create " + name,
+                  () -> builder.setCurrentVersion(request.viewVersion(), request.schema()).build());
+          return draft(caller, view, first, first.changes());
+        });
+  }
+
+  public LoadedMetadata commit(
+      Caller caller,
+      EntryName name,
+      List<UpdateRequirement> requirements,
+      List<MetadataUpdate> updates) {
+    return committer.publish(
+        caller,
+        name,
+        () -> {
+          LoadedMetadata current = entries.load(caller, Kind.VIEW, name, TABLES_UPDATE_DATA);
+          ViewMetadata base = current.file().parseView();
+          ViewMetadata next =
+              build(
+                  "commit to " + name,
+                  () -> {
+                    requirements.forEach(requirement -> requirement.validate(base));
+                    ViewMetadata.Builder builder = ViewMetadata.buildFrom(base);
+                    updates.forEach(update -> update.applyTo(builder));
+                    return builder.build();
+                  });
+          return next.changes().isEmpty()
+              ? PreparedCommit.unchanged(current)
+              : draft(caller, current.entry(), next, updates);
+        });
+  }
+
+  private static ViewMetadata build(String action, Supplier<ViewMetadata> builder) {
+    try {
+      return Invalid.refuse(action, builder);
+    } catch (BadRequestException refusal) {
+      throw new InvalidViewException(refusal);
+    }
+  }
+
+  private PreparedCommit draft(
+      Caller caller, Entry view, ViewMetadata next, List<MetadataUpdate> updates) {
+    List<Location> wanted = Claims.namedBy(next.location(), next.properties());
+    String action = "commit to " + view.name();
+    MetadataFile file =
+        Invalid.refuse(
+            action,
+            () ->
+                MetadataFile.next(
+                    view,
+                    next.location(),
+                    next.properties(),
+                    json -> ViewMetadataParser.toJson(next, json)));
+    SizeLimit.check(
+        view,
+        file.pointer().bytes(),
+        updates,
+        () ->
+            "Or shorten the view's SQL and properties, or lower its version.history.num-entries.");
+    Invalid.refuse(action, () -> file.parseView().currentVersion());
+    Claims.Plan plan = claims.plan(caller, view, wanted);
+    return PreparedCommit.ofNewFile(
+        plan, file, view.catalog().files(storage, caller, plan.all()), updates);
+  }
+}
