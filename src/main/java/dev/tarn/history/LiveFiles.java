@@ -59,7 +59,7 @@ final class LiveFiles {
     }
     // One listing costs far less than a request for each file.
     if (!needed.isEmpty()) {
-      files.forEachFile(file -> needed.remove(fingerprint(file)));
+      files.forEachFile(file -> needed.remove(fingerprint(file.location())));
     }
     if (!needed.isEmpty()) {
       throw missing(action, "data (" + needed.size() + " files)");

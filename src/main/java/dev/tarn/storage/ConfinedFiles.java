@@ -43,16 +43,16 @@ public final class ConfinedFiles {
     within(writable, path).ifPresent(store::delete);
   }
 
-  public void forEachFile(Consumer<String> visitor) {
+  public void forEachFile(Consumer<StoredFile> visitor) {
     readable.forEach(folder -> visit(folder, visitor));
   }
 
   /** Visits the files in the folder that this one is in. */
-  public void forEachSibling(String path, Consumer<String> visitor) {
+  public void forEachSibling(String path, Consumer<StoredFile> visitor) {
     visit(require(readable, path).parent().orElseThrow(), visitor);
   }
 
-  private void visit(Location folder, Consumer<String> visitor) {
+  private void visit(Location folder, Consumer<StoredFile> visitor) {
     store.anyFile(
         folder,
         file -> {

@@ -7,19 +7,24 @@ import java.io.InputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.ServiceUnavailableException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Local files under a catalog's folders. No symbolic link below those folders is followed: it could
@@ -81,29 +86,48 @@ final class LocalStore implements ObjectStore {
   }
 
   @Override
-  public boolean anyFile(Location folder, Predicate<String> test) {
-    try (Stream<Path> paths = Files.walk(resolve(folder))) {
-      return paths.anyMatch(
-          path ->
-              !Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS) && test.test("file://" + path));
-    } catch (NoSuchFileException missing) {
-      return false;
-    } catch (IOException e) {
-      throw failure("list", folder, e);
-    }
+  public boolean anyFile(Location folder, Predicate<StoredFile> test) {
+    return walk(folder, test, directory -> {});
   }
 
   @Override
   public void removeEmptyFolders(Location folder) {
-    Path top = resolve(folder);
-    if (!Files.isDirectory(top) || roots.contains(folder)) {
-      return;
+    if (!roots.contains(folder)) {
+      // File.delete leaves a folder that is not empty.
+      walk(folder, file -> false, directory -> directory.toFile().delete());
     }
-    try (Stream<Path> paths = Files.walk(top)) {
-      paths
-          .filter(path -> Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS))
-          .sorted(Comparator.reverseOrder())
-          .forEach(path -> path.toFile().delete()); // leaves a folder that is not empty
+  }
+
+  /** Unlike {@link Files#walk}, carries on when a file or folder is deleted during the walk. */
+  private boolean walk(Location folder, Predicate<StoredFile> test, Consumer<Path> afterFolder) {
+    var visitor =
+        new SimpleFileVisitor<Path>() {
+          boolean found;
+
+          @Override
+          public FileVisitResult visitFile(Path path, BasicFileAttributes file) {
+            Instant modified = file.lastModifiedTime().toInstant();
+            found = test.test(new StoredFile("file://" + path, file.size(), modified));
+            return found ? FileVisitResult.TERMINATE : FileVisitResult.CONTINUE;
+          }
+
+          @Override
+          public FileVisitResult visitFileFailed(Path path, IOException e) throws IOException {
+            return e instanceof NoSuchFileException
+                ? FileVisitResult.CONTINUE
+                : super.visitFileFailed(path, e);
+          }
+
+          @Override
+          public FileVisitResult postVisitDirectory(Path path, @Nullable IOException e)
+              throws IOException {
+            afterFolder.accept(path);
+            return e == null ? FileVisitResult.CONTINUE : visitFileFailed(path, e);
+          }
+        };
+    try {
+      Files.walkFileTree(resolve(folder), visitor);
+      return visitor.found;
     } catch (IOException e) {
       throw failure("list", folder, e);
     }

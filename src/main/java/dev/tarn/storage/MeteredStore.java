@@ -25,7 +25,7 @@ record MeteredStore(ObjectStore store, String scheme, MeterRegistry metrics)
   }
 
   @Override
-  public boolean anyFile(Location folder, Predicate<String> test) {
+  public boolean anyFile(Location folder, Predicate<StoredFile> test) {
     return timed("list", () -> store.anyFile(folder, test));
   }
 

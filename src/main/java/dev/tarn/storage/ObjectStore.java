@@ -32,8 +32,11 @@ public interface ObjectStore {
   /** Deletes a file, if it is there. */
   void delete(Location file);
 
-  /** Goes through the files under a folder, by their full locations, until one passes the test. */
-  boolean anyFile(Location folder, Predicate<String> test);
+  /**
+   * Goes through the files under a folder, at any depth, until one passes the test. A file that is
+   * created or deleted meanwhile may be left out.
+   */
+  boolean anyFile(Location folder, Predicate<StoredFile> test);
 
   default boolean holdsFiles(Location folder) {
     return anyFile(folder, file -> true);

@@ -9,6 +9,7 @@ import dev.tarn.storage.gcs.GoogleSettings;
 import dev.tarn.storage.s3.AwsSettings;
 import dev.tarn.testing.Deployment;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.exceptions.ServiceUnavailableException;
@@ -40,6 +41,7 @@ public final class StoreContract {
     Location empty = folder.child("empty");
     Location neighbour = Location.parse(folder + "2/file");
     byte[] content = "content".getBytes(UTF_8);
+    Instant start = Instant.now().minusSeconds(2); // some services round down to a second
     store.create(neighbour, content);
     assertThat(store.holdsFiles(folder)).isFalse();
     assertThat(store.read(file, 100)).isEmpty();
@@ -55,6 +57,12 @@ public final class StoreContract {
     assertThat(store.read(file, 3)).hasValue("con".getBytes(UTF_8));
     assertThat(store.read(empty, 100)).hasValue(new byte[0]);
     assertThat(list(store, folder)).containsExactlyInAnyOrder(file.toString(), empty.toString());
+    List<StoredFile> listed = new ArrayList<>();
+    store.anyFile(folder, found -> !listed.add(found));
+    assertThat(listed)
+        .allSatisfy(found -> assertThat(found.modified()).isBetween(start, Instant.now()))
+        .extracting(StoredFile::bytes)
+        .containsExactlyInAnyOrder(7L, 0L);
 
     store.delete(file);
     store.delete(file);
@@ -65,7 +73,7 @@ public final class StoreContract {
 
   public static List<String> list(ObjectStore store, Location folder) {
     List<String> files = new ArrayList<>();
-    store.anyFile(folder, file -> !files.add(file));
+    store.anyFile(folder, file -> !files.add(file.location()));
     return files;
   }
 }

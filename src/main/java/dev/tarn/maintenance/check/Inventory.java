@@ -27,7 +27,8 @@ import org.apache.iceberg.exceptions.RESTException;
 import org.apache.iceberg.exceptions.ServiceFailureException;
 
 /** Surveys tables: how large their metadata is, and whether storage agrees with their pointers. */
-public record Inventory(Database database, Resolver resolver, Storage storage, Executor storageCalls) {
+public record Inventory(
+    Database database, Resolver resolver, Storage storage, Executor storageCalls) {
   /** Each entry costs a read and a listing, so that a page of these still comes back quickly. */
   private static final int MAX_CHECKS = 100;
 
@@ -72,7 +73,8 @@ public record Inventory(Database database, Resolver resolver, Storage storage, E
     }
     // A commit since the pointer was read explains a later file, and a deleted one too.
     boolean overtaken =
-        resolver.anyById(caller, entry.catalog().name(), entry.id())
+        resolver
+            .anyById(caller, entry.catalog().name(), entry.id())
             .filter(now -> now.version() == entry.version())
             .isEmpty();
     return overtaken ? new Finding(entry.id(), finding.resource(), State.OK, "") : finding;
@@ -87,7 +89,8 @@ public record Inventory(Database database, Resolver resolver, Storage storage, E
       AtomicReference<String> latest = new AtomicReference<>(location);
       files.forEachSibling(
           location,
-          file -> {
+          sibling -> {
+            String file = sibling.location();
             if (file.contains(".metadata.json")
                 && MetadataFile.number(file) > MetadataFile.number(requireNonNull(latest.get()))) {
               latest.set(file);

@@ -19,6 +19,7 @@ import com.azure.storage.blob.options.BlockBlobSimpleUploadOptions;
 import com.google.common.base.Strings;
 import dev.tarn.storage.Location;
 import dev.tarn.storage.ObjectStore;
+import dev.tarn.storage.StoredFile;
 import java.io.ByteArrayOutputStream;
 import java.util.Comparator;
 import java.util.Optional;
@@ -95,8 +96,16 @@ public record AdlsStore(AdlsAccounts accounts) implements ObjectStore {
   }
 
   @Override
-  public boolean anyFile(Location folder, Predicate<String> test) {
-    return anyItem(folder, item -> !isFolder(item) && test.test(folder.root() + item.getName()));
+  public boolean anyFile(Location folder, Predicate<StoredFile> test) {
+    return anyItem(folder, item -> !isFolder(item) && test.test(storedFile(folder, item)));
+  }
+
+  private static StoredFile storedFile(Location folder, BlobItem item) {
+    var properties = item.getProperties();
+    return new StoredFile(
+        folder.root() + item.getName(),
+        properties.getContentLength(),
+        properties.getLastModified().toInstant());
   }
 
   @Override

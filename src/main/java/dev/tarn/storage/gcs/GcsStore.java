@@ -18,8 +18,10 @@ import dev.tarn.storage.ObjectStore;
 import dev.tarn.storage.StorageIdentity;
 import dev.tarn.storage.StorageIdentity.EndUser;
 import dev.tarn.storage.StorageIdentity.Server;
+import dev.tarn.storage.StoredFile;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -101,14 +103,14 @@ public final class GcsStore implements ObjectStore {
   }
 
   @Override
-  public boolean anyFile(Location folder, Predicate<String> test) {
+  public boolean anyFile(Location folder, Predicate<StoredFile> test) {
     try {
       Storage.Objects.List list =
           objects
               .get()
               .list(folder.bucket())
               .setPrefix(folder.pathPrefix())
-              .setFields("items/name,nextPageToken");
+              .setFields("items(name,size,updated),nextPageToken");
       do {
         var page = list.execute();
         // An object whose name ends in a slash only marks a folder.
@@ -117,7 +119,11 @@ public final class GcsStore implements ObjectStore {
                 .anyMatch(
                     item ->
                         !item.getName().endsWith("/")
-                            && test.test(folder.root() + item.getName()))) {
+                            && test.test(
+                                new StoredFile(
+                                    folder.root() + item.getName(),
+                                    item.getSize().longValueExact(),
+                                    Instant.ofEpochMilli(item.getUpdated().getValue()))))) {
           return true;
         }
         list.setPageToken(page.getNextPageToken());

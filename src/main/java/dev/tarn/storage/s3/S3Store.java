@@ -2,6 +2,7 @@ package dev.tarn.storage.s3;
 
 import dev.tarn.storage.Location;
 import dev.tarn.storage.ObjectStore;
+import dev.tarn.storage.StoredFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;
@@ -90,7 +91,7 @@ record S3Store(S3Client s3, String member) implements ObjectStore {
   }
 
   @Override
-  public boolean anyFile(Location folder, Predicate<String> test) {
+  public boolean anyFile(Location folder, Predicate<StoredFile> test) {
     try {
       // An object whose name ends in a slash only marks a folder.
       return s3
@@ -101,7 +102,9 @@ record S3Store(S3Client s3, String member) implements ObjectStore {
                       .encodingType(EncodingType.URL))
           .contents()
           .stream()
-          .anyMatch(item -> !item.key().endsWith("/") && test.test(folder.root() + item.key()));
+          .filter(item -> !item.key().endsWith("/"))
+          .map(item -> new StoredFile(folder.root() + item.key(), item.size(), item.lastModified()))
+          .anyMatch(test);
     } catch (SdkException e) {
       throw failure("list", folder, e);
     }

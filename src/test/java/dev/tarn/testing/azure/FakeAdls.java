@@ -1,6 +1,7 @@
 package dev.tarn.testing.azure;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.time.format.DateTimeFormatter.RFC_1123_DATE_TIME;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Splitter;
@@ -10,11 +11,13 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpsServer;
 import java.io.IOException;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
@@ -41,6 +44,8 @@ public final class FakeAdls implements AutoCloseable {
 
   /** Files and directories, by container and path. */
   private final NavigableMap<String, byte[]> paths = new ConcurrentSkipListMap<>();
+
+  private final Map<String, Instant> modified = new ConcurrentHashMap<>();
 
   private final String bearer;
   private final HttpsServer server;
@@ -147,9 +152,11 @@ public final class FakeAdls implements AutoCloseable {
     StringBuilder xml = new StringBuilder("<EnumerationResults><Blobs>");
     for (String path : found.subList(0, Math.min(PAGE, found.size()))) {
       xml.append(
-          "<Blob><Name>%s</Name><Properties/><Metadata>%s</Metadata></Blob>"
+          "<Blob><Name>%s</Name><Properties><Last-Modified>%s</Last-Modified><Content-Length>%d</Content-Length></Properties><Metadata>%s</Metadata></Blob>"
               .formatted(
                   escape(path.replaceFirst(".*?/", "")),
+                  RFC_1123_DATE_TIME.format(modified.get(path).atOffset(ZoneOffset.UTC)),
+                  paths.get(path).length,
                   paths.get(path) == DIRECTORY ? "<hdi_isfolder>true</hdi_isfolder>" : ""));
     }
     return xml
@@ -164,8 +171,10 @@ public final class FakeAdls implements AutoCloseable {
       fail(exchange, 409, "BlobAlreadyExists");
       return;
     }
+    modified.put(path, Instant.now());
     paths.put(path, content.clone());
     for (int slash = path.indexOf('/'); slash > 0; slash = path.indexOf('/', slash + 1)) {
+      modified.putIfAbsent(path.substring(0, slash), Instant.now());
       paths.putIfAbsent(path.substring(0, slash), DIRECTORY);
     }
     if (repliesToLose.getAndUpdate(left -> Math.max(0, left - 1)) > 0) {
