@@ -1,6 +1,8 @@
 package dev.tarn;
 
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 
@@ -24,11 +26,17 @@ class ArchitectureTest {
         List.of(
             "cli",
             "server",
-            "console", "api", "maintenance", "history",
+            "console",
+            "api",
+            "maintenance",
+            "history",
             "federation",
             "search",
             "lineage",
-            "profile", "table", "http", "catalog",
+            "profile",
+            "table",
+            "catalog",
+            "http",
             "access",
             "db",
             "storage");
@@ -42,6 +50,24 @@ class ArchitectureTest {
               .mayOnlyBeAccessedByLayers(topDown.subList(0, i).toArray(String[]::new));
     }
     layers.check(TARN);
+  }
+
+  @Test
+  void theEdgeKnowsNoFeature() {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.tarn.http..")
+        .should()
+        .dependOnClassesThat(
+            resideInAPackage("dev.tarn..")
+                .and(
+                    resideOutsideOfPackages(
+                        "dev.tarn.http..",
+                        "dev.tarn.access..",
+                        "dev.tarn.db..",
+                        "dev.tarn.storage..",
+                        "dev.tarn.concurrent..")))
+        .check(TARN);
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.tarn.catalog;
 
+import dev.tarn.http.Request;
 import dev.tarn.storage.Text;
 import java.util.regex.Pattern;
 import org.apache.iceberg.exceptions.BadRequestException;
@@ -14,6 +15,16 @@ public record CatalogName(String project, String id) {
   public CatalogName {
     checkId("project", project);
     checkId("catalog", id);
+  }
+
+  /** The catalog that a request's path names. */
+  public static CatalogName from(Request request) {
+    return new CatalogName(request.path("project"), request.path("catalog"));
+  }
+
+  /** The project that a request's path names. */
+  public static String project(Request request) {
+    return checkId("project", request.path("project"));
   }
 
   public static String checkId(String what, String id) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
 import com.google.common.hash.Hashing;
+import dev.tarn.http.Request;
 import java.util.List;
 import java.util.Optional;
 import org.apache.iceberg.exceptions.BadRequestException;
@@ -22,6 +23,11 @@ public record NamespaceName(CatalogName catalog, List<String> levels) {
     }
     levels.forEach(level -> Names.check("namespace", level));
     levels = List.copyOf(levels);
+  }
+
+  /** The namespace that a request's path names. */
+  public static NamespaceName from(Request request) {
+    return parse(CatalogName.from(request), request.path("namespace"));
   }
 
   public static NamespaceName parse(CatalogName catalog, String joined) {

@@ -7,6 +7,7 @@ import dev.tarn.access.Resource;
 import dev.tarn.catalog.LookupDao.Found;
 import dev.tarn.db.Batcher;
 import dev.tarn.db.Database;
+import dev.tarn.db.Page;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;

@@ -5,13 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tarn.access.Caller;
 import dev.tarn.catalog.EntryName;
-import dev.tarn.catalog.Invalid;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.NamespaceName;
-import dev.tarn.catalog.Page;
 import dev.tarn.catalog.namespace.Namespaces;
+import dev.tarn.db.Page;
 import dev.tarn.federation.FederatedCatalogs;
 import dev.tarn.federation.client.RemoteEntry;
+import dev.tarn.http.Invalid;
 import dev.tarn.table.Entries;
 import dev.tarn.table.MetadataFile;
 import java.nio.ByteBuffer;

@@ -1,6 +1,6 @@
 package dev.tarn.console;
 
-import dev.tarn.catalog.Page;
+import dev.tarn.db.Page;
 import dev.tarn.http.Paging;
 import dev.tarn.http.Request;
 import java.util.List;

@@ -44,7 +44,7 @@ public final class Paths {
   }
 
   public static NamespaceName namespace(Request request) {
-    return NamespaceName.parse(request.catalog(), name(request, "namespace"));
+    return NamespaceName.parse(CatalogName.from(request), name(request, "namespace"));
   }
 
   public static EntryName entry(Kind kind, Request request) {

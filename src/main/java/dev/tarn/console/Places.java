@@ -29,9 +29,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the place that a URL names, through the resolver, with the tabs that the caller can use there.
+ * Finds the place that a URL names, through the resolver, with the tabs that the caller can use
+ * there.
  */
-public record Places(Resolver resolver, FederatedCatalogs federated, Policies policies, Access access) {
+public record Places(
+    Resolver resolver, FederatedCatalogs federated, Policies policies, Access access) {
   /** A tab, and the permission without which it would only show a refusal. */
   private record Tab(String text, String path, @Nullable Permission needs) {}
 
@@ -40,7 +42,7 @@ public record Places(Resolver resolver, FederatedCatalogs federated, Policies po
       Set.of("/dropped", "/history", "/profile", "/lineage");
 
   public Place project(Request request) {
-    return project(request.caller(), request.project());
+    return project(request.caller(), CatalogName.project(request));
   }
 
   public Place project(Caller caller, String project) {
@@ -56,7 +58,8 @@ public record Places(Resolver resolver, FederatedCatalogs federated, Policies po
   }
 
   public Place catalog(Request request) {
-    return catalog(request.caller(), resolver.visibleCatalog(request.caller(), request.catalog()));
+    return catalog(
+        request.caller(), resolver.visibleCatalog(request.caller(), CatalogName.from(request)));
   }
 
   public Place catalog(Caller caller, Catalog catalog) {

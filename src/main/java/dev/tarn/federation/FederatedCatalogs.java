@@ -17,9 +17,9 @@ import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.NamespaceName;
-import dev.tarn.catalog.Page;
 import dev.tarn.catalog.Resolver;
 import dev.tarn.catalog.remote.FederationSettings;
+import dev.tarn.db.Page;
 import dev.tarn.federation.client.RemoteEntry;
 import dev.tarn.federation.client.RemoteException;
 import dev.tarn.federation.client.StorageSettings;
@@ -35,8 +35,8 @@ import java.util.stream.Stream;
 import org.apache.iceberg.exceptions.ServiceUnavailableException;
 
 /**
- * Operations on what federated catalogs hold. Each takes a catalog that the resolver has shown to the
- * caller, and checks access before it asks the remote.
+ * Operations on what federated catalogs hold. Each takes a catalog that the resolver has shown to
+ * the caller, and checks access before it asks the remote.
  */
 public record FederatedCatalogs(Access access, RemoteCache remotes, AuditDeduplicator audit) {
   /** Tries a catalog that has just been saved, so that its refresh-status says whether it works. */

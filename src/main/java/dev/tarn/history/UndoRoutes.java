@@ -6,10 +6,12 @@ import static dev.tarn.http.Route.get;
 import static dev.tarn.http.Route.post;
 
 import com.google.common.base.Ascii;
+import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.Entry;
-import dev.tarn.catalog.Invalid;
+import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
-import dev.tarn.catalog.Page;
+import dev.tarn.db.Page;
+import dev.tarn.http.Invalid;
 import dev.tarn.http.Json;
 import dev.tarn.http.Paging;
 import dev.tarn.http.ProtoJson;
@@ -38,7 +40,7 @@ public record UndoRoutes(Undrop undrop, History history, Entries entries) {
   private Reply dropped(Request request) {
     return Paging.reply(
         "dropped",
-        undrop.list(request.caller(), request.catalog(), Paging.request(request)),
+        undrop.list(request.caller(), CatalogName.from(request), Paging.request(request)),
         dropped ->
             Json.object()
                 .put("id", dropped.id().toString())
@@ -55,12 +57,18 @@ public record UndoRoutes(Undrop undrop, History history, Entries entries) {
     UUID id = Invalid.refuse("read the id", () -> UUID.fromString(request.path("id").strip()));
     Entry restored =
         undrop.restore(
-            request.caller(), request.catalog(), id, body.texts("namespace"), body.text("name"));
+            request.caller(),
+            CatalogName.from(request),
+            id,
+            body.texts("namespace"),
+            body.text("name"));
     return restored(restored);
   }
 
   private Entry again(Request request, String id) {
-    return entries.loadAgain(request.caller(), request.catalog(), UUID.fromString(id)).entry();
+    return entries
+        .loadAgain(request.caller(), CatalogName.from(request), UUID.fromString(id))
+        .entry();
   }
 
   private static Reply restored(Entry restored) {
@@ -74,7 +82,8 @@ public record UndoRoutes(Undrop undrop, History history, Entries entries) {
     Page.Request page = Paging.request(request);
     return Paging.reply(
         "commits",
-        history.list(request.caller(), request.entry(Kind.TABLE), Paging.number(page), page),
+        history.list(
+            request.caller(), EntryName.from(request, Kind.TABLE), Paging.number(page), page),
         commit ->
             Json.object()
                 .put("version", commit.version())
@@ -86,7 +95,8 @@ public record UndoRoutes(Undrop undrop, History history, Entries entries) {
 
   private Reply rollBack(Request request) {
     long version = request.body(json -> JsonUtil.getLong("version", json));
-    return rolledBack(history.rollBack(request.caller(), request.entry(Kind.TABLE), version));
+    return rolledBack(
+        history.rollBack(request.caller(), EntryName.from(request, Kind.TABLE), version));
   }
 
   private static Reply rolledBack(Entry table) {

@@ -2,12 +2,9 @@ package dev.tarn.http;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Throwables;
-import dev.tarn.catalog.FederatedCatalogException;
 import dev.tarn.db.Database;
 import dev.tarn.db.NotPrimaryException;
 import dev.tarn.db.OverloadedException;
-import dev.tarn.federation.client.RemoteException;
-import dev.tarn.table.commit.InvalidViewException;
 import io.javalin.http.HttpResponseException;
 import java.io.IOException;
 import java.util.Map;
@@ -44,9 +41,6 @@ public final class Errors {
   private static final Map<Class<?>, Status> STATUSES =
       Map.ofEntries(
           Map.entry(BadRequestException.class, new Status(400, "INVALID_ARGUMENT")),
-          Map.entry(FederatedCatalogException.class, new Status(400, "FAILED_PRECONDITION")),
-          Map.entry(RemoteException.class, new Status(502, "UNAVAILABLE")),
-          Map.entry(InvalidViewException.class, new Status(400, "INVALID_ARGUMENT")),
           Map.entry(NotAuthorizedException.class, new Status(401, "UNAUTHENTICATED")),
           Map.entry(ForbiddenException.class, new Status(403, "PERMISSION_DENIED")),
           Map.entry(NoSuchWarehouseException.class, NOT_FOUND),
@@ -68,7 +62,13 @@ public final class Errors {
   public static int status(Throwable failure) {
     return failure instanceof HttpResponseException http
         ? http.getStatus()
-        : STATUSES.getOrDefault(inUsersTerms(failure).getClass(), INTERNAL).code();
+        : statusOf(inUsersTerms(failure)).code();
+  }
+
+  private static Status statusOf(Throwable known) {
+    return known instanceof ApiException api
+        ? new Status(api.code, api.status)
+        : STATUSES.getOrDefault(known.getClass(), INTERNAL);
   }
 
   public static Reply reply(Throwable failure, Route route, String rawPath) {
@@ -76,7 +76,7 @@ public final class Errors {
       return reply(http.getStatus(), String.valueOf(http.getMessage()));
     }
     Throwable known = inUsersTerms(failure);
-    Status status = STATUSES.getOrDefault(known.getClass(), INTERNAL);
+    Status status = statusOf(known);
     String message = String.valueOf(known.getMessage());
     if (status.code() == 502 || status.code() == 503) {
       LOG.warn(
@@ -101,13 +101,8 @@ public final class Errors {
     if (status.code() == 503 && route.writes()) {
       return reply(INTERNAL, "ServiceFailureException", message);
     }
-    Class<?> type =
-        known instanceof InvalidViewException
-            ? IllegalArgumentException.class
-            : known instanceof FederatedCatalogException
-                ? BadRequestException.class
-                : known.getClass();
-    return reply(status, type.getSimpleName(), message);
+    String type = known instanceof ApiException api ? api.type : known.getClass().getSimpleName();
+    return reply(status, type, message);
   }
 
   /** An error of HTTP itself, from before any operation. */
@@ -124,7 +119,7 @@ public final class Errors {
   }
 
   private static Throwable inUsersTerms(Throwable failure) {
-    if (STATUSES.containsKey(failure.getClass())) {
+    if (failure instanceof ApiException || STATUSES.containsKey(failure.getClass())) {
       return failure;
     }
     if (failure instanceof CommitStateUnknownException) {

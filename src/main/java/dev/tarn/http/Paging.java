@@ -4,8 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.tarn.catalog.Invalid;
-import dev.tarn.catalog.Page;
+import dev.tarn.db.Page;
 import dev.tarn.storage.Text;
 import java.io.IOException;
 import java.util.Base64;

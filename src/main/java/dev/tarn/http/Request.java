@@ -10,11 +10,6 @@ import com.google.common.base.Strings;
 import com.google.common.hash.HashCode;
 import com.google.common.hash.Hashing;
 import dev.tarn.access.Caller;
-import dev.tarn.catalog.CatalogName;
-import dev.tarn.catalog.EntryName;
-import dev.tarn.catalog.Invalid;
-import dev.tarn.catalog.Kind;
-import dev.tarn.catalog.NamespaceName;
 import dev.tarn.storage.Text;
 import jakarta.servlet.http.HttpServletRequest;
 import java.net.URLDecoder;
@@ -29,7 +24,7 @@ import java.util.function.UnaryOperator;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.jspecify.annotations.Nullable;
 
-/** A request as routes see it: parsed at this edge into the catalog's own types. */
+/** A request as routes see it: its caller, parameters, headers and body. */
 public final class Request {
   private final HttpServletRequest http;
   private final Map<String, String> path;
@@ -71,22 +66,6 @@ public final class Request {
 
   public String path(String name) {
     return decode(requireNonNull(path.get(name)));
-  }
-
-  public String project() {
-    return CatalogName.checkId("project", path("project"));
-  }
-
-  public CatalogName catalog() {
-    return new CatalogName(path("project"), path("catalog"));
-  }
-
-  public NamespaceName namespace() {
-    return NamespaceName.parse(catalog(), path("namespace"));
-  }
-
-  public EntryName entry(Kind kind) {
-    return new EntryName(namespace(), path(kind == Kind.TABLE ? "table" : "view"));
   }
 
   public Optional<String> query(String name) {

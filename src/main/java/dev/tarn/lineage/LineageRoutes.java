@@ -1,6 +1,7 @@
 package dev.tarn.lineage;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
 import dev.tarn.http.Json;
 import dev.tarn.http.Reply;
@@ -34,7 +35,7 @@ public record LineageRoutes(Recorder recorder, Lineage lineage) {
         lineage.graph(
             request.caller(),
             kind,
-            request.entry(kind),
+            EntryName.from(request, kind),
             new Graph.Scope(
                 direction.equals("downstream") ? 0 : depth,
                 direction.equals("upstream") ? 0 : depth,

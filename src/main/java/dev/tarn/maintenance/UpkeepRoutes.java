@@ -7,7 +7,10 @@ import static dev.tarn.http.Route.get;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tarn.catalog.CatalogName;
+import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
+import dev.tarn.catalog.NamespaceName;
 import dev.tarn.catalog.Resolver;
 import dev.tarn.http.Json;
 import dev.tarn.http.Paging;
@@ -36,18 +39,18 @@ public record UpkeepRoutes(Resolver resolver, Retention retention, Inventory inv
                 request ->
                     Retention.Target.of(
                         Resolver.requireOwn(
-                            resolver.visibleCatalog(request.caller(), request.catalog())))),
+                            resolver.visibleCatalog(request.caller(), CatalogName.from(request))))),
             retention(
                 TARN_NAMESPACE,
                 request ->
                     Retention.Target.of(
-                        resolver.visibleNamespace(request.caller(), request.namespace()))),
+                        resolver.visibleNamespace(request.caller(), NamespaceName.from(request)))),
             retention(
                 TARN_NAMESPACE + "/tables/{table}",
                 request ->
                     Retention.Target.of(
                         resolver.visibleEntry(
-                            request.caller(), Kind.TABLE, request.entry(Kind.TABLE)))),
+                            request.caller(), Kind.TABLE, EntryName.from(request, Kind.TABLE)))),
             List.of(
                 get(TARN_NAMESPACE + "/tables", this::tables),
                 get(TARN_CATALOG + "/check", this::check)))
@@ -103,7 +106,7 @@ public record UpkeepRoutes(Resolver resolver, Retention retention, Inventory inv
   private Reply tables(Request request) {
     return Paging.reply(
         "tables",
-        inventory.tables(request.caller(), request.namespace(), Paging.request(request)),
+        inventory.tables(request.caller(), NamespaceName.from(request), Paging.request(request)),
         table ->
             Json.object()
                 .put("name", table.name())
@@ -116,7 +119,7 @@ public record UpkeepRoutes(Resolver resolver, Retention retention, Inventory inv
   private Reply check(Request request) {
     return Paging.reply(
         "entries",
-        inventory.check(request.caller(), request.catalog(), Paging.request(request)),
+        inventory.check(request.caller(), CatalogName.from(request), Paging.request(request)),
         finding ->
             Json.object()
                 .put("resource", finding.resource())

@@ -1,5 +1,6 @@
 package dev.tarn.profile;
 
+import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
 import dev.tarn.http.Json;
 import dev.tarn.http.Reply;
@@ -12,6 +13,7 @@ public record ProfileRoute(Profiles profiles) {
         Route.TARN_NAMESPACE + "/tables/{table}/profile",
         request ->
             Reply.json(
-                Json.MAPPER.valueToTree(profiles.of(request.caller(), request.entry(Kind.TABLE)))));
+                Json.MAPPER.valueToTree(
+                    profiles.of(request.caller(), EntryName.from(request, Kind.TABLE)))));
   }
 }

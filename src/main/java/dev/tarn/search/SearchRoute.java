@@ -19,7 +19,8 @@ public record SearchRoute(Search search) {
   public List<Route> routes() {
     return List.of(
         Route.get("/tarn/v1/search", request -> find(request, null)),
-        Route.get(Route.TARN_CATALOG + "/search", request -> find(request, request.catalog())));
+        Route.get(
+            Route.TARN_CATALOG + "/search", request -> find(request, CatalogName.from(request))));
   }
 
   private Reply find(Request request, @Nullable CatalogName catalog) {

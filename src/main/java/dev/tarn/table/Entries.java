@@ -19,9 +19,9 @@ import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.Namespace;
 import dev.tarn.catalog.NamespaceName;
-import dev.tarn.catalog.Page;
 import dev.tarn.catalog.Resolver;
 import dev.tarn.db.Database;
+import dev.tarn.db.Page;
 import java.util.UUID;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
@@ -82,14 +82,17 @@ public final class Entries {
   /** An entry as it is now, or was last, to answer a request again that has been applied to it. */
   public LoadedMetadata loadAgain(Caller caller, CatalogName catalog, UUID id) {
     Entry entry =
-        resolver.anyById(caller, catalog, id)
+        resolver
+            .anyById(caller, catalog, id)
             .orElseThrow(() -> new NoSuchTableException("its table or view is gone."));
     access.require(caller, entry.resource(), TABLES_GET);
     return new LoadedMetadata(entry, metadataFiles.read(caller, entry));
   }
 
   public boolean isLive(Caller caller, Entry table) {
-    return resolver.tableById(caller, table.catalog().name(), table.id(), TABLES_CREATE).isPresent();
+    return resolver
+        .tableById(caller, table.catalog().name(), table.id(), TABLES_CREATE)
+        .isPresent();
   }
 
   public void rename(Caller caller, Kind kind, EntryName from, EntryName to) {

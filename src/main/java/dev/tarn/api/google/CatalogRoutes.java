@@ -11,9 +11,9 @@ import com.google.common.base.Ascii;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.CatalogSettings;
-import dev.tarn.catalog.Page;
 import dev.tarn.catalog.admin.Catalogs;
 import dev.tarn.catalog.admin.Failovers;
+import dev.tarn.db.Page;
 import dev.tarn.federation.FederatedCatalogs;
 import dev.tarn.federation.RefreshStatuses;
 import dev.tarn.http.Json;
@@ -37,11 +37,14 @@ public record CatalogRoutes(
     return List.of(
         post(ALL, this::create),
         get(ALL, this::list),
-        get(ONE, request -> Reply.json(toJson(catalogs.get(request.caller(), request.catalog())))),
+        get(
+            ONE,
+            request ->
+                Reply.json(toJson(catalogs.get(request.caller(), CatalogName.from(request))))),
         patch(ONE, this::update),
         post(ONE + ":failover", this::failOver)
             .with(Route.Trait.ANY_REGION, Route.Trait.FAILS_OVER),
-        Route.delete(ONE, request -> catalogs.delete(request.caller(), request.catalog())));
+        Route.delete(ONE, request -> catalogs.delete(request.caller(), CatalogName.from(request))));
   }
 
   private Reply create(Request request) {
@@ -52,7 +55,7 @@ public record CatalogRoutes(
                 () ->
                     new BadRequestException(
                         "Cannot create a catalog without an id. Add ?iceberg-catalog-id=ID."));
-    CatalogName name = new CatalogName(request.project(), id.strip());
+    CatalogName name = new CatalogName(CatalogName.project(request), id.strip());
     CatalogSettings settings =
         request
             .body(CatalogJson::new)
@@ -62,7 +65,7 @@ public record CatalogRoutes(
 
   private Reply list(Request request) {
     Page<Catalog> page =
-        catalogs.list(request.caller(), request.project(), Paging.request(request));
+        catalogs.list(request.caller(), CatalogName.project(request), Paging.request(request));
     ObjectNode json = Json.object();
     json.putArray("iceberg-catalogs").addAll(page.items().stream().map(this::toJson).toList());
     String after = page.resumeAfter();
@@ -70,7 +73,7 @@ public record CatalogRoutes(
   }
 
   private Reply update(Request request) {
-    CatalogName name = request.catalog();
+    CatalogName name = CatalogName.from(request);
     CatalogJson body = request.body(CatalogJson::new);
     String mask = request.query("updateMask").orElse("");
     return saved(catalogs.update(request.caller(), name, old -> body.applyTo(name, old, mask)));
@@ -89,7 +92,7 @@ public record CatalogRoutes(
     Instant replicated =
         failovers.failOver(
             request.caller(),
-            request.catalog(),
+            CatalogName.from(request),
             Ascii.toLowerCase(body.text("primaryReplica").strip()),
             body.flag("validateOnly"),
             body.has(time)

@@ -12,8 +12,11 @@ import dev.tarn.access.PredefinedRole;
 import dev.tarn.access.Resource;
 import dev.tarn.access.iam.Policies;
 import dev.tarn.access.iam.Policy;
+import dev.tarn.catalog.CatalogName;
+import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.FederatedCatalogException;
 import dev.tarn.catalog.Kind;
+import dev.tarn.catalog.NamespaceName;
 import dev.tarn.catalog.Resolver;
 import dev.tarn.federation.FederatedCatalogs;
 import dev.tarn.http.Json;
@@ -38,10 +41,15 @@ public record IamRoutes(Resolver resolver, FederatedCatalogs federated, Policies
 
   public List<Route> routes() {
     return Stream.of(
-            routes("/v1/projects/{project}", request -> Resource.project(request.project())),
+            routes(
+                "/v1/projects/{project}",
+                request -> Resource.project(CatalogName.project(request))),
             routes(
                 IAM_CATALOG,
-                request -> resolver.visibleCatalog(request.caller(), request.catalog()).resource()),
+                request ->
+                    resolver
+                        .visibleCatalog(request.caller(), CatalogName.from(request))
+                        .resource()),
             routes(IAM_NAMESPACE, this::namespace),
             routes(IAM_NAMESPACE + "/tables/{table}", request -> entry(request, Kind.TABLE)),
             routes(IAM_NAMESPACE + "/views/{view}", request -> entry(request, Kind.VIEW)))
@@ -68,19 +76,21 @@ public record IamRoutes(Resolver resolver, FederatedCatalogs federated, Policies
 
   private Resource namespace(Request request) {
     try {
-      return resolver.visibleNamespace(request.caller(), request.namespace()).resource();
+      return resolver.visibleNamespace(request.caller(), NamespaceName.from(request)).resource();
     } catch (FederatedCatalogException e) {
       return federated.grantable(
-          request.caller(), e.catalog(), request.namespace(), policies::hasGrants);
+          request.caller(), e.catalog(), NamespaceName.from(request), policies::hasGrants);
     }
   }
 
   private Resource entry(Request request, Kind kind) {
     try {
-      return resolver.visibleEntry(request.caller(), kind, request.entry(kind)).resource();
+      return resolver
+          .visibleEntry(request.caller(), kind, EntryName.from(request, kind))
+          .resource();
     } catch (FederatedCatalogException e) {
       return federated.grantable(
-          request.caller(), e.catalog(), kind, request.entry(kind), policies::hasGrants);
+          request.caller(), e.catalog(), kind, EntryName.from(request, kind), policies::hasGrants);
     }
   }
 

@@ -11,6 +11,7 @@ import dev.tarn.access.Permission;
 import dev.tarn.access.Resource;
 import dev.tarn.access.iam.CustomRole;
 import dev.tarn.access.iam.Roles;
+import dev.tarn.catalog.CatalogName;
 import dev.tarn.http.Json;
 import dev.tarn.http.ProtoJson;
 import dev.tarn.http.Reply;
@@ -84,7 +85,7 @@ public record RoleRoutes(Roles roles) {
   }
 
   private static Resource project(Request request) {
-    return Resource.project(request.project());
+    return Resource.project(CatalogName.project(request));
   }
 
   private static ObjectNode write(CustomRole role) {

@@ -9,7 +9,7 @@ import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.NamespaceName;
-import dev.tarn.catalog.Page;
+import dev.tarn.db.Page;
 import dev.tarn.http.Paging;
 import dev.tarn.http.Reply;
 import dev.tarn.http.Request;
@@ -35,7 +35,7 @@ public record EntryRoutes(Entries entries) {
         Route.check(
             "HEAD",
             entry,
-            request -> entries.checkExists(request.caller(), kind, request.entry(kind))),
+            request -> entries.checkExists(request.caller(), kind, EntryName.from(request, kind))),
         action(
             "POST",
             CATALOG + "/" + kind.collection() + "/rename",
@@ -44,11 +44,11 @@ public record EntryRoutes(Entries entries) {
 
   private Reply list(Kind kind, Request request) {
     return listing(
-        request, page -> entries.list(request.caller(), kind, request.namespace(), page));
+        request, page -> entries.list(request.caller(), kind, NamespaceName.from(request), page));
   }
 
   static Reply listing(Request request, Function<Page.Request, Page<String>> pages) {
-    NamespaceName namespace = request.namespace();
+    NamespaceName namespace = NamespaceName.from(request);
     return Paging.listing(
         request,
         "identifiers",
@@ -63,7 +63,7 @@ public record EntryRoutes(Entries entries) {
 
   private void rename(Kind kind, Request request) {
     record Body(EntryName from, EntryName to) {}
-    CatalogName catalog = request.catalog();
+    CatalogName catalog = CatalogName.from(request);
     Body body =
         request.body(
             json ->

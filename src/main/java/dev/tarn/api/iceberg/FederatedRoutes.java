@@ -10,6 +10,7 @@ import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.FederatedCatalogException;
 import dev.tarn.catalog.Kind;
+import dev.tarn.catalog.NamespaceName;
 import dev.tarn.federation.FederatedCatalogs;
 import dev.tarn.federation.client.RemoteEntry;
 import dev.tarn.federation.client.StorageSettings;
@@ -38,13 +39,13 @@ public record FederatedRoutes(FederatedCatalogs federated) {
         "GET " + Route.NAMESPACE,
         (request, catalog) ->
             NamespaceRoutes.describe(
-                request.namespace(),
-                federated.properties(request.caller(), catalog, request.namespace())));
+                NamespaceName.from(request),
+                federated.properties(request.caller(), catalog, NamespaceName.from(request))));
     reads.put(
         "HEAD " + Route.NAMESPACE,
         check(
             (request, catalog) ->
-                federated.checkExists(request.caller(), catalog, request.namespace())));
+                federated.checkExists(request.caller(), catalog, NamespaceName.from(request))));
     for (Kind kind : Kind.values()) {
       String one = kind == Kind.TABLE ? EntryRoutes.TABLE : EntryRoutes.VIEW;
       reads.put(
@@ -53,27 +54,38 @@ public record FederatedRoutes(FederatedCatalogs federated) {
               EntryRoutes.listing(
                   request,
                   page ->
-                      federated.list(request.caller(), catalog, kind, request.namespace(), page)));
+                      federated.list(
+                          request.caller(), catalog, kind, NamespaceName.from(request), page)));
       reads.put("GET " + one, (request, catalog) -> load(request, catalog, kind));
       reads.put(
           "HEAD " + one,
           check(
               (request, catalog) ->
                   federated.load(
-                      request.caller(), catalog, kind, request.entry(kind), false, false)));
+                      request.caller(),
+                      catalog,
+                      kind,
+                      EntryName.from(request, kind),
+                      false,
+                      false)));
     }
     reads.put(
         "GET " + EntryRoutes.TABLE + "/credentials",
         (request, catalog) ->
             Reply.json(
                 credentials(
-                    federated.credentials(request.caller(), catalog, request.entry(Kind.TABLE)))));
+                    federated.credentials(
+                        request.caller(), catalog, EntryName.from(request, Kind.TABLE)))));
     reads.put(
         "POST " + EntryRoutes.TABLE + "/metrics",
         check(
             (request, catalog) -> {
               federated.permitted(
-                  request.caller(), catalog, Kind.TABLE, request.entry(Kind.TABLE), TABLES_GET);
+                  request.caller(),
+                  catalog,
+                  Kind.TABLE,
+                  EntryName.from(request, Kind.TABLE),
+                  TABLES_GET);
               request.body(ReportMetricsRequestParser::fromJson);
             }));
     return routes.stream()
@@ -109,7 +121,7 @@ public record FederatedRoutes(FederatedCatalogs federated) {
   }
 
   private Reply load(Request request, Catalog catalog, Kind kind) {
-    EntryName name = request.entry(kind);
+    EntryName name = EntryName.from(request, kind);
     RemoteEntry entry =
         federated.load(
             request.caller(),

@@ -8,9 +8,10 @@ import static dev.tarn.http.Route.patch;
 import static dev.tarn.http.Route.post;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.NamespaceName;
-import dev.tarn.catalog.Page;
 import dev.tarn.catalog.namespace.Namespaces;
+import dev.tarn.db.Page;
 import dev.tarn.http.Json;
 import dev.tarn.http.Paging;
 import dev.tarn.http.Reply;
@@ -34,14 +35,17 @@ public record NamespaceRoutes(Namespaces namespaces) {
                 (request, outcome) ->
                     describe(
                         request,
-                        request.body(json -> IcebergBodies.namespace(request.catalog(), json)))),
-        get(NAMESPACE, request -> describe(request, request.namespace())),
+                        request.body(
+                            json -> IcebergBodies.namespace(CatalogName.from(request), json)))),
+        get(NAMESPACE, request -> describe(request, NamespaceName.from(request))),
         Route.check(
             "HEAD",
             NAMESPACE,
-            request -> namespaces.checkExists(request.caller(), request.namespace())),
+            request -> namespaces.checkExists(request.caller(), NamespaceName.from(request))),
         action(
-            "DELETE", NAMESPACE, request -> namespaces.drop(request.caller(), request.namespace())),
+            "DELETE",
+            NAMESPACE,
+            request -> namespaces.drop(request.caller(), NamespaceName.from(request))),
         post(NAMESPACE + "/properties", this::update).replayedBy(NamespaceRoutes::updated),
         patch(NAMESPACE + "/properties", this::update).replayedBy(NamespaceRoutes::updated));
   }
@@ -52,7 +56,7 @@ public record NamespaceRoutes(Namespaces namespaces) {
         (parent, page) ->
             parent.isPresent()
                 ? namespaces.list(request.caller(), parent.get(), page)
-                : namespaces.list(request.caller(), request.catalog(), page));
+                : namespaces.list(request.caller(), CatalogName.from(request), page));
   }
 
   static Reply listing(
@@ -61,7 +65,7 @@ public record NamespaceRoutes(Namespaces namespaces) {
         request
             .query("parent")
             .filter(joined -> !joined.isEmpty())
-            .map(joined -> NamespaceName.parse(request.catalog(), joined));
+            .map(joined -> NamespaceName.parse(CatalogName.from(request), joined));
     List<String> above = parent.map(NamespaceName::levels).orElse(List.of());
     return Paging.listing(
         request,
@@ -77,7 +81,7 @@ public record NamespaceRoutes(Namespaces namespaces) {
         request.body(
             json ->
                 new Body(
-                    IcebergBodies.namespace(request.catalog(), json),
+                    IcebergBodies.namespace(CatalogName.from(request), json),
                     IcebergBodies.optionalMap("properties", json)));
     return describe(
         body.name(), namespaces.create(request.caller(), body.name(), body.properties()));
@@ -98,7 +102,7 @@ public record NamespaceRoutes(Namespaces namespaces) {
     return Reply.json(
         Json.MAPPER.valueToTree(
             namespaces.update(
-                request.caller(), request.namespace(), body.updates(), body.removals())));
+                request.caller(), NamespaceName.from(request), body.updates(), body.removals())));
   }
 
   private static Reply updated(Request request, String changes) {

@@ -9,10 +9,12 @@ import static dev.tarn.http.Route.post;
 import static java.util.Objects.requireNonNull;
 
 import dev.tarn.access.Permission;
+import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.EntryName;
-import dev.tarn.catalog.Invalid;
 import dev.tarn.catalog.Kind;
+import dev.tarn.catalog.NamespaceName;
+import dev.tarn.http.Invalid;
 import dev.tarn.http.Reply;
 import dev.tarn.http.Request;
 import dev.tarn.http.Route;
@@ -69,7 +71,7 @@ public record TableRoutes(
         request.body(
             json ->
                 new Body(
-                    IcebergBodies.newTable(request.namespace(), json),
+                    IcebergBodies.newTable(NamespaceName.from(request), json),
                     IcebergBodies.flag("stage-create", json)));
     return describe(
         request,
@@ -85,12 +87,12 @@ public record TableRoutes(
           request,
           commits.stageAgain(
               request.caller(),
-              request.body(json -> IcebergBodies.newTable(request.namespace(), json)),
+              request.body(json -> IcebergBodies.newTable(NamespaceName.from(request), json)),
               outcome),
           false);
     }
     LoadedMetadata table =
-        entries.loadAgain(request.caller(), request.catalog(), UUID.fromString(outcome));
+        entries.loadAgain(request.caller(), CatalogName.from(request), UUID.fromString(outcome));
     // Nothing is vended for a table that has been dropped since.
     return entries.isLive(request.caller(), table.entry())
         ? describe(request, table, false)
@@ -99,12 +101,12 @@ public record TableRoutes(
 
   private Reply plainAgain(Request request, String id) {
     return MetadataReplies.plain(
-        entries.loadAgain(request.caller(), request.catalog(), UUID.fromString(id)));
+        entries.loadAgain(request.caller(), CatalogName.from(request), UUID.fromString(id)));
   }
 
   private Reply register(Request request) {
     RegisterTableRequest body = request.body(RegisterTableRequestParser::fromJson);
-    EntryName name = new EntryName(request.namespace(), body.name());
+    EntryName name = new EntryName(NamespaceName.from(request), body.name());
     return describe(
         request,
         registrations.register(
@@ -166,7 +168,7 @@ public record TableRoutes(
     commits
         .commit(
             request.caller(),
-            request.body(json -> IcebergBodies.transaction(request.catalog(), json)))
+            request.body(json -> IcebergBodies.transaction(CatalogName.from(request), json)))
         .forEach(committed -> retention.afterCommit(committed.entry()));
   }
 
@@ -194,6 +196,6 @@ public record TableRoutes(
   }
 
   private static EntryName table(Request request) {
-    return request.entry(Kind.TABLE);
+    return EntryName.from(request, Kind.TABLE);
   }
 }

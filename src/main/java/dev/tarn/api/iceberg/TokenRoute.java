@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tarn.access.identity.TokenEndpoint;
 import dev.tarn.access.identity.TokenEndpoint.Issued;
-import dev.tarn.catalog.Invalid;
+import dev.tarn.http.Invalid;
 import dev.tarn.http.Json;
 import dev.tarn.http.Reply;
 import dev.tarn.http.Request;

@@ -7,8 +7,10 @@ import static dev.tarn.http.Route.get;
 import static dev.tarn.http.Route.post;
 
 import dev.tarn.access.Permission;
+import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
+import dev.tarn.catalog.NamespaceName;
 import dev.tarn.http.Reply;
 import dev.tarn.http.Request;
 import dev.tarn.http.Route;
@@ -38,24 +40,26 @@ public record ViewRoutes(Entries entries, ViewCommits commits, Registrations reg
                     entries.load(
                         request.caller(),
                         Kind.VIEW,
-                        request.entry(Kind.VIEW),
+                        EntryName.from(request, Kind.VIEW),
                         Permission.TABLES_GET))),
         post(VIEW, this::commit).replayedBy(this::again),
         action(
             "DELETE",
             VIEW,
-            request -> entries.drop(request.caller(), Kind.VIEW, request.entry(Kind.VIEW))));
+            request ->
+                entries.drop(request.caller(), Kind.VIEW, EntryName.from(request, Kind.VIEW))));
   }
 
   private Reply create(Request request) {
     CreateViewRequest body = request.body(CreateViewRequestParser::fromJson);
     return describe(
-        commits.create(request.caller(), new EntryName(request.namespace(), body.name()), body));
+        commits.create(
+            request.caller(), new EntryName(NamespaceName.from(request), body.name()), body));
   }
 
   private Reply register(Request request) {
     RegisterViewRequest body = request.body(RegisterViewRequestParser::fromJson);
-    EntryName name = new EntryName(request.namespace(), body.name());
+    EntryName name = new EntryName(NamespaceName.from(request), body.name());
     return describe(
         registrations.register(request.caller(), Kind.VIEW, name, body.metadataLocation(), false));
   }
@@ -64,11 +68,15 @@ public record ViewRoutes(Entries entries, ViewCommits commits, Registrations reg
     UpdateTableRequest body = request.body(IcebergBodies::update);
     return describe(
         commits.commit(
-            request.caller(), request.entry(Kind.VIEW), body.requirements(), body.updates()));
+            request.caller(),
+            EntryName.from(request, Kind.VIEW),
+            body.requirements(),
+            body.updates()));
   }
 
   private Reply again(Request request, String id) {
-    return describe(entries.loadAgain(request.caller(), request.catalog(), UUID.fromString(id)));
+    return describe(
+        entries.loadAgain(request.caller(), CatalogName.from(request), UUID.fromString(id)));
   }
 
   private static Reply describe(LoadedMetadata view) {

@@ -2,8 +2,8 @@ package dev.tarn.catalog.namespace;
 
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Namespace;
-import dev.tarn.catalog.Page;
 import dev.tarn.catalog.Resolver;
+import dev.tarn.db.Page;
 import dev.tarn.storage.Location;
 import java.util.List;
 import java.util.Map;

@@ -19,11 +19,11 @@ import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.Names;
 import dev.tarn.catalog.Namespace;
 import dev.tarn.catalog.NamespaceName;
-import dev.tarn.catalog.Page;
 import dev.tarn.catalog.Resolver;
 import dev.tarn.catalog.admin.CatalogDao;
 import dev.tarn.catalog.claim.ClaimDao;
 import dev.tarn.db.Database;
+import dev.tarn.db.Page;
 import dev.tarn.storage.Location;
 import dev.tarn.storage.Text;
 import java.util.ArrayList;
@@ -64,9 +64,13 @@ public final class Namespaces {
   public Map<String, String> create(
       Caller caller, NamespaceName name, Map<String, String> requested) {
     Namespace parent =
-        name.parent().map(above -> resolver.namespace(caller, above, NAMESPACES_CREATE)).orElse(null);
+        name.parent()
+            .map(above -> resolver.namespace(caller, above, NAMESPACES_CREATE))
+            .orElse(null);
     Catalog catalog =
-        parent == null ? resolver.catalog(caller, name.catalog(), NAMESPACES_CREATE) : parent.catalog();
+        parent == null
+            ? resolver.catalog(caller, name.catalog(), NAMESPACES_CREATE)
+            : parent.catalog();
     Map<String, String> properties = new TreeMap<>(requested);
     String typedLocation = Strings.nullToEmpty(properties.remove(LOCATION));
     checkProperties(properties);

@@ -3,17 +3,18 @@ package dev.tarn.console.catalog;
 import static dev.tarn.access.Permission.TABLES_UPDATE_DATA;
 
 import dev.tarn.access.Access;
+import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.Entry;
-import dev.tarn.catalog.Invalid;
-import dev.tarn.catalog.Page;
 import dev.tarn.console.FlashMessage;
 import dev.tarn.console.Listing;
 import dev.tarn.console.Paths;
 import dev.tarn.console.Place;
 import dev.tarn.console.Places;
 import dev.tarn.console.Screen;
+import dev.tarn.db.Page;
 import dev.tarn.history.Dropped;
 import dev.tarn.history.Undrop;
+import dev.tarn.http.Invalid;
 import dev.tarn.http.Request;
 import java.util.Comparator;
 import java.util.List;
@@ -34,7 +35,7 @@ public record DroppedPage(Places places, Access access, Undrop undrop) {
     return Listing.of(
             request,
             "after",
-            page -> newestFirst(undrop.list(request.caller(), request.catalog(), page)))
+            page -> newestFirst(undrop.list(request.caller(), CatalogName.from(request), page)))
         .map(
             dropped ->
                 new Row(
@@ -52,7 +53,8 @@ public record DroppedPage(Places places, Access access, Undrop undrop) {
     UnaryOperator<String> form = request.form();
     UUID id = Invalid.refuse("read the id", () -> UUID.fromString(form.apply("id")));
     Entry restored =
-        undrop.restore(request.caller(), request.catalog(), id, List.of(), form.apply("name"));
+        undrop.restore(
+            request.caller(), CatalogName.from(request), id, List.of(), form.apply("name"));
     return FlashMessage.RESTORE.at(Paths.of(restored.kind(), restored.name()));
   }
 }

@@ -5,6 +5,7 @@ import static dev.tarn.access.Permission.NAMESPACES_LIST;
 import static dev.tarn.access.Permission.TABLES_LIST;
 
 import com.google.common.collect.Maps;
+import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.NamespaceName;
@@ -113,7 +114,7 @@ public record NamespacePages(
   private static NamespaceName child(
       Request request, Optional<NamespaceName> parent, String level) {
     return new NamespaceName(
-        request.catalog(),
+        CatalogName.from(request),
         Stream.concat(parent.stream().flatMap(name -> name.levels().stream()), Stream.of(level))
             .toList());
   }

@@ -2,6 +2,7 @@ package dev.tarn.console.catalog;
 
 import dev.tarn.api.google.CatalogJson;
 import dev.tarn.catalog.Catalog;
+import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.admin.Catalogs;
 import dev.tarn.console.FlashMessage;
 import dev.tarn.console.Paths;
@@ -44,13 +45,13 @@ public record SettingsPage(
   }
 
   private Details details(Request request, List<StorageCheck.Finding> findings) {
-    Catalog catalog = catalogs.get(request.caller(), request.catalog());
+    Catalog catalog = catalogs.get(request.caller(), CatalogName.from(request));
     return new Details(catalog, catalogs.serviceAccount(catalog), statuses.of(catalog), findings);
   }
 
   private Screen.Outcome check(Request request, Place place) {
     // This also makes sure that the caller may have the remote tried.
-    List<StorageCheck.Finding> findings = check.run(request.caller(), request.catalog());
+    List<StorageCheck.Finding> findings = check.run(request.caller(), CatalogName.from(request));
     federated.probe(place.inCatalog());
     return new Screen.Stay(details(request, findings));
   }
@@ -59,8 +60,8 @@ public record SettingsPage(
     CatalogJson change = new CatalogJson(NewCatalogPage.withMode(request.form()));
     catalogs.update(
         request.caller(),
-        request.catalog(),
-        old -> change.applyTo(request.catalog(), old, "credential-mode"));
+        CatalogName.from(request),
+        old -> change.applyTo(CatalogName.from(request), old, "credential-mode"));
     return FlashMessage.MODE.at(place.href() + "/settings");
   }
 }

@@ -1,10 +1,11 @@
 package dev.tarn.federation.client;
 
 import dev.tarn.catalog.CatalogName;
+import dev.tarn.http.ApiException;
 import java.net.URI;
 
 /** A remote catalog did not answer as it should. The message names it, and holds no secret. */
-public final class RemoteException extends RuntimeException {
+public final class RemoteException extends ApiException {
   /** What went wrong, with its google.rpc.Code. */
   public enum Cause {
     UNAVAILABLE(14),
@@ -28,7 +29,7 @@ public final class RemoteException extends RuntimeException {
   }
 
   private RemoteException(Cause why, String message) {
-    super(message, null, false, false);
+    super(502, "UNAVAILABLE", "RemoteException", message);
     this.why = why;
   }
 

@@ -2,7 +2,7 @@ package dev.tarn.maintenance.check;
 
 import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.Namespace;
-import dev.tarn.catalog.Page;
+import dev.tarn.db.Page;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.List;

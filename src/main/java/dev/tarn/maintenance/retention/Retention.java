@@ -8,9 +8,9 @@ import dev.tarn.access.audit.AuditDao;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Namespace;
-import dev.tarn.catalog.Page;
 import dev.tarn.catalog.Resolver;
 import dev.tarn.db.Database;
+import dev.tarn.db.Page;
 import dev.tarn.maintenance.retention.RetentionDao.Found;
 import dev.tarn.maintenance.retention.RetentionDao.Turn;
 import java.time.Instant;
@@ -110,7 +110,8 @@ public record Retention(Database database, Access access, Resolver resolver, Exp
       UUID after = batch.get(batch.size() - 1);
       batch = database.query(sql -> RetentionDao.tables(sql, turn, after));
       for (UUID id : batch) {
-        resolver.tableById(Caller.TARN, turn.catalog(), id, Permission.TABLES_GET)
+        resolver
+            .tableById(Caller.TARN, turn.catalog(), id, Permission.TABLES_GET)
             .ifPresent(table -> apply(table, found -> found.resource().equals(turn.resource())));
         if (renewed.plusSeconds(60).isBefore(Instant.now())) {
           database.transact(sql -> RetentionDao.renew(sql, turn));

@@ -1,5 +1,6 @@
 package dev.tarn.table.commit;
 
+import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
 import dev.tarn.http.Json;
 import dev.tarn.http.ProtoJson;
@@ -25,7 +26,7 @@ public record ImportRoutes(Imports imports) {
               imports.follow(
                   request.caller(),
                   kind,
-                  request.entry(kind),
+                  EntryName.from(request, kind),
                   body.text("metadataLocation"),
                   body.flag("validateOnly"));
           return Reply.json(Json.object().put("outcome", outcome.name()));

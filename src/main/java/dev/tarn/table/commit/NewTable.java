@@ -2,8 +2,8 @@ package dev.tarn.table.commit;
 
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.EntryName;
-import dev.tarn.catalog.Invalid;
 import dev.tarn.catalog.claim.Claims;
+import dev.tarn.http.Invalid;
 import dev.tarn.table.policy.TablePolicy;
 import java.util.HashMap;
 import java.util.Map;

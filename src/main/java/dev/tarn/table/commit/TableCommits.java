@@ -12,11 +12,11 @@ import dev.tarn.access.idempotency.IdempotencyDao;
 import dev.tarn.catalog.AvailableName;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.EntryName;
-import dev.tarn.catalog.Invalid;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.Resolver;
 import dev.tarn.catalog.claim.Claims;
 import dev.tarn.db.Database;
+import dev.tarn.http.Invalid;
 import dev.tarn.storage.ConfinedFiles;
 import dev.tarn.storage.Location;
 import dev.tarn.storage.Storage;
@@ -104,7 +104,8 @@ public final class TableCommits {
   public LoadedMetadata stageAgain(Caller caller, NewTable table, String outcome) {
     List<String> idAndLocation = Splitter.on(' ').limit(2).splitToList(outcome);
     Entry entry =
-        resolver.tableById(
+        resolver
+            .tableById(
                 caller,
                 table.name().namespace().catalog(),
                 UUID.fromString(idAndLocation.get(0)),

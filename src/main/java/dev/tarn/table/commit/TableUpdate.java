@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.catalog.EntryName;
-import dev.tarn.catalog.Invalid;
+import dev.tarn.http.Invalid;
 import dev.tarn.storage.Location;
 import dev.tarn.storage.Text;
 import dev.tarn.table.policy.TablePolicy;

@@ -6,10 +6,11 @@ import static dev.tarn.access.Permission.TABLES_UPDATE_DATA;
 import dev.tarn.access.Caller;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.EntryName;
-import dev.tarn.catalog.Invalid;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.Resolver;
 import dev.tarn.catalog.claim.Claims;
+import dev.tarn.http.ApiException;
+import dev.tarn.http.Invalid;
 import dev.tarn.storage.Location;
 import dev.tarn.storage.Storage;
 import dev.tarn.table.Entries;
@@ -93,7 +94,12 @@ public final class ViewCommits {
     try {
       return Invalid.refuse(action, builder);
     } catch (BadRequestException refusal) {
-      throw new InvalidViewException(refusal);
+      // Iceberg's clients expect an invalid view to be reported as an illegal argument.
+      throw new ApiException(
+          400,
+          "INVALID_ARGUMENT",
+          "IllegalArgumentException",
+          String.valueOf(refusal.getMessage()));
     }
   }
 

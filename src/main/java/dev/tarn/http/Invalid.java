@@ -1,4 +1,4 @@
-package dev.tarn.catalog;
+package dev.tarn.http;
 
 import com.google.common.base.Ascii;
 import java.time.Instant;

@@ -1,8 +1,9 @@
-package dev.tarn.catalog;
+package dev.tarn.db;
 
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Function;
+import org.apache.iceberg.exceptions.BadRequestException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,9 +20,11 @@ public record Page<T>(List<T> items, @Nullable String resumeAfter) {
 
     /** Where a listing by id resumes. */
     public UUID afterId() {
-      return after.isEmpty()
-          ? new UUID(0, 0)
-          : Invalid.refuse("read the page token", () -> UUID.fromString(after));
+      try {
+        return after.isEmpty() ? new UUID(0, 0) : UUID.fromString(after);
+      } catch (IllegalArgumentException e) {
+        throw new BadRequestException(e, "Cannot read the page token: %s", e.getMessage());
+      }
     }
 
     /** How many rows to fetch: one more than asked for shows whether another page follows. */
