@@ -2,6 +2,9 @@ package dev.tarn.http;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -11,15 +14,19 @@ import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
+import com.fasterxml.jackson.databind.ser.std.ToStringSerializerBase;
 import com.google.common.base.Ascii;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import org.apache.iceberg.exceptions.BadRequestException;
 
-/** JSON on the wire. */
+/** JSON on the wire. A record is written without its null fields. */
 public final class Json {
   private static final int MAX_DEPTH = 200;
 
@@ -41,7 +48,19 @@ public final class Json {
                   .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
                   .disable(StreamWriteFeature.FLUSH_PASSED_TO_STREAM)
                   .build())
-          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .setDefaultPropertyInclusion(JsonInclude.Include.NON_NULL)
+          .setVisibility(PropertyAccessor.IS_GETTER, JsonAutoDetect.Visibility.NONE)
+          .registerModule(
+              new SimpleModule()
+                  .addSerializer(Instant.class, ToStringSerializer.instance)
+                  .addSerializer(
+                      new ToStringSerializerBase(Duration.class) {
+                        @Override
+                        public String valueToString(Object length) {
+                          return Durations.seconds((Duration) length);
+                        }
+                      }));
 
   private Json() {}
 

@@ -41,9 +41,13 @@ public final class Paging {
   }
 
   /** One page of a listing in Tarn's own API. */
-  public static <T> Reply reply(String field, Page<T> page, Function<T, ObjectNode> item) {
+  public static Reply reply(String field, Page<? extends Record> page) {
+    return reply(field, page, item -> item);
+  }
+
+  public static <T> Reply reply(String field, Page<T> page, Function<T, ?> item) {
     ObjectNode json = Json.object();
-    json.putArray(field).addAll(page.items().stream().map(item).toList());
+    json.putPOJO(field, page.items().stream().map(item).toList());
     String after = page.resumeAfter();
     return Reply.json(json.put("next-page-token", after == null ? null : token(after)));
   }

@@ -3,7 +3,6 @@ package dev.tarn.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -21,7 +20,8 @@ public record Reply(int status, Map<String, String> headers, @Nullable Content c
     void writeTo(OutputStream out) throws IOException;
   }
 
-  public static Reply json(JsonNode json) {
+  /** A wire record, or a tree or map of them. */
+  public static Reply json(Object json) {
     return ok(out -> Json.MAPPER.writeValue(out, json));
   }
 

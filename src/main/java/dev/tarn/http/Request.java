@@ -121,6 +121,11 @@ public final class Request {
             .splitToList(String.join(",", Collections.list(http.getHeaders(name))));
   }
 
+  /** The JSON body as a wire record: see {@link RecordReader}. */
+  public <T extends Record> T body(Class<T> type) {
+    return RecordReader.REQUEST.read(json(), type);
+  }
+
   /** The JSON body, through a parser that may reject it. */
   public <T> T body(Function<ObjectNode, T> parser) {
     ObjectNode json = json();

@@ -2,11 +2,14 @@ package dev.tarn.cli.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Throwables;
+import dev.tarn.http.Json;
+import dev.tarn.http.RecordReader;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.URI;
@@ -24,7 +27,10 @@ import javax.net.ssl.SSLException;
 /** JSON calls to a Tarn server. A path is given as it is sent: see {@link #encode}. */
 public final class Client {
   public static final String ICEBERG = "/iceberg/v1/restcatalog";
-  public static final ObjectMapper JSON = new ObjectMapper();
+
+  /** Without the limits that the server sets on requests: a table's metadata may be past them. */
+  public static final ObjectMapper JSON = Json.MAPPER.copyWith(new JsonFactory());
+
   private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
   private final HttpClient http;
@@ -53,20 +59,28 @@ public final class Client {
     return send("GET", path, BodyPublishers.noBody(), TIMEOUT);
   }
 
-  public ObjectNode post(String path, JsonNode body) {
+  public <T> T get(String path, Class<T> reply) {
+    return RecordReader.REPLY.read(get(path), reply);
+  }
+
+  public <T> T post(String path, Object body, Class<T> reply) {
+    return RecordReader.REPLY.read(post(path, body), reply);
+  }
+
+  public ObjectNode post(String path, Object body) {
     return post(path, body, TIMEOUT);
   }
 
-  public ObjectNode post(String path, JsonNode body, Duration timeout) {
-    return send("POST", path, BodyPublishers.ofString(body.toString()), timeout);
+  public ObjectNode post(String path, Object body, Duration timeout) {
+    return send("POST", path, json(body), timeout);
   }
 
-  public ObjectNode put(String path, JsonNode body) {
-    return send("PUT", path, BodyPublishers.ofString(body.toString()), TIMEOUT);
+  public ObjectNode put(String path, Object body) {
+    return send("PUT", path, json(body), TIMEOUT);
   }
 
-  public ObjectNode patch(String path, JsonNode body) {
-    return send("PATCH", path, BodyPublishers.ofString(body.toString()), TIMEOUT);
+  public ObjectNode patch(String path, Object body) {
+    return send("PATCH", path, json(body), TIMEOUT);
   }
 
   public void delete(String path) {
@@ -78,6 +92,10 @@ public final class Client {
     return list(path, field, Long.MAX_VALUE);
   }
 
+  public <T> List<T> list(String path, String field, Class<T> item) {
+    return list(path, field).stream().map(json -> RecordReader.REPLY.read(json, item)).toList();
+  }
+
   public List<JsonNode> list(String path, String field, long limit) {
     List<JsonNode> items = new ArrayList<>();
     String next = "";
@@ -87,6 +105,10 @@ public final class Client {
       next = page.path("next-page-token").asText("");
     } while (!next.isEmpty() && items.size() < limit);
     return items.stream().limit(limit).toList();
+  }
+
+  private static HttpRequest.BodyPublisher json(Object body) {
+    return BodyPublishers.ofString(JSON.valueToTree(body).toString());
   }
 
   private ObjectNode send(

@@ -3,7 +3,6 @@ package dev.tarn.cli.client;
 import static java.util.Objects.requireNonNullElse;
 import static picocli.CommandLine.ScopeType.INHERIT;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;
@@ -48,11 +47,13 @@ public final class Output {
         .replaceAll(found -> "\\\\u%04x".formatted((int) found.group().charAt(0)));
   }
 
-  public void show(JsonNode resource) {
-    requireNonNullElse(format, new Format.Yaml()).lines(resource).forEach(this::print);
+  public void show(Object resource) {
+    requireNonNullElse(format, new Format.Yaml())
+        .lines(Client.JSON.valueToTree(resource))
+        .forEach(this::print);
   }
 
-  public void list(List<? extends JsonNode> items, String... columns) {
+  public void list(List<?> items, String... columns) {
     if (items.isEmpty() && format == null) {
       note("Listed 0 items.");
     }
@@ -60,12 +61,12 @@ public final class Output {
   }
 
   /** A list whose being empty needs no note. */
-  public void rows(List<? extends JsonNode> items, String... columns) {
+  public void rows(List<?> items, String... columns) {
     if (items.isEmpty() && format == null) {
       return;
     }
     requireNonNullElse(format, new Format.Table(List.of(columns)))
-        .lines(Client.JSON.createArrayNode().addAll(items))
+        .lines(Client.JSON.valueToTree(items))
         .forEach(this::print);
   }
 
