@@ -11,6 +11,6 @@ public record AvailableName(Namespace namespace, EntryName name, @Nullable Entry
     if (occupant != null) {
       throw kind.takenBy(occupant);
     }
-    return new Entry(id, kind, namespace, name, 0, List.of(), null);
+    return new Entry(id, kind, namespace, name, 0, List.of(), null, Entry.Flags.NONE);
   }
 }

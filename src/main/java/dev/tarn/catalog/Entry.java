@@ -22,7 +22,18 @@ public record Entry(
     EntryName name,
     long version,
     List<Location> claims,
-    @Nullable Pointer committed) {
+    @Nullable Pointer committed,
+    Flags flags) {
+  /**
+   * What limits the things that may be done to an entry.
+   *
+   * @param borrowed another catalog still uses its files
+   * @param unsound after a restore, storage may hold later commits than its pointer
+   * @param collections how often the collector has doomed files of it
+   */
+  public record Flags(boolean borrowed, boolean unsound, long collections) {
+    public static final Flags NONE = new Flags(false, false, 0);
+  }
 
   /** Where an entry is in its life. */
   public enum State {
@@ -42,7 +53,7 @@ public record Entry(
 
   /** This entry under another name. */
   public Entry at(AvailableName slot) {
-    return new Entry(id, kind, slot.namespace(), slot.name(), version, claims, committed);
+    return new Entry(id, kind, slot.namespace(), slot.name(), version, claims, committed, flags);
   }
 
   public Catalog catalog() {

@@ -27,6 +27,7 @@ final class LookupDao {
       """
       select c.*, n.lineage, n.levels, n.prefix, e.id as entry_id, e.name as entry_name, e.kind,
              e.version as entry_version, e.metadata_location, e.metadata_sha256, e.metadata_bytes,
+        e.borrowed, e.unsound, e.collections,
              array(select prefix from claim where entry_id = e.id order by prefix) as claims
       from catalog c
       """;
@@ -180,7 +181,8 @@ final class LookupDao {
             new EntryName(namespace.name(), row.getString("entry_name")),
             row.getLong("entry_version"),
             Rows.locations(row, "claims"),
-            Rows.pointer(row)));
+            Rows.pointer(row),
+            Rows.flags(row)));
   }
 
   static List<Entry> byIds(Handle sql, Collection<UUID> ids) {

@@ -58,6 +58,11 @@ public final class Rows {
             row.getInt("metadata_bytes"));
   }
 
+  public static Entry.Flags flags(ResultSet row) throws SQLException {
+    return new Entry.Flags(
+        row.getBoolean("borrowed"), row.getBoolean("unsound"), row.getLong("collections"));
+  }
+
   public static List<Location> locations(ResultSet row, String column) throws SQLException {
     return Stream.of((String[]) row.getArray(column).getArray()).map(Location::parse).toList();
   }

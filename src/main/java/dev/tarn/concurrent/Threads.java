@@ -34,6 +34,13 @@ public final class Threads implements AutoCloseable {
     return pool;
   }
 
+  /** A pool for work whose callers limit how much of it runs at once. */
+  public ExecutorService unboundedPool(String name) {
+    ExecutorService pool = Executors.newCachedThreadPool(named(name));
+    executors.add(pool);
+    return pool;
+  }
+
   /** A pool whose threads end when they are idle, so that it needs no closing. */
   public static Executor elasticPool(String name, int threads) {
     var pool =

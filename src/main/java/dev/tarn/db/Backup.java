@@ -2,6 +2,7 @@ package dev.tarn.db;
 
 import static dev.tarn.db.Migrations.isTrue;
 
+import com.google.common.collect.Lists;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -13,6 +14,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 import java.util.zip.ZipOutputStream;
@@ -39,6 +41,7 @@ public final class Backup {
           "lineage_run",
           "lineage_edge",
           "retention_policy",
+          "job",
           "receipt",
           "service_account",
           "access_token",
@@ -165,7 +168,7 @@ public final class Backup {
           table.equals("catalog")
               ? " where (project, name, version) <> ('default', 'local', 1)"
               : "";
-      if (!table.equals("setup_step")
+      if (!Set.of("setup_step", "job").contains(table)
           && isTrue(connection, "select exists (select from " + table + made + ")")) {
         throw new StartupException(
             "Cannot restore into "
@@ -173,7 +176,9 @@ public final class Backup {
                 + ": it holds data. Use a new database, or a new --data-dir.");
       }
     }
-    execute(connection, "delete from catalog; delete from setup_step");
+    for (String table : Lists.reverse(tables)) {
+      execute(connection, "delete from " + table);
+    }
   }
 
   private static List<String> present(Connection connection) throws SQLException {

@@ -1,6 +1,7 @@
 package dev.tarn.history;
 
 import dev.tarn.access.Resource;
+import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.Pointer;
 import dev.tarn.storage.Location;
@@ -22,5 +23,6 @@ public record Dropped(
     long version,
     List<Location> claims,
     Pointer pointer,
+    Entry.Flags flags,
     String member,
     Instant time) {}

@@ -62,6 +62,7 @@ final class DroppedDao {
         row.getLong("version"),
         Rows.locations(row, "claims"),
         requireNonNull(Rows.pointer(row)),
+        Rows.flags(row),
         row.getString("updated_by"),
         row.getObject("released_at", OffsetDateTime.class).toInstant());
   }

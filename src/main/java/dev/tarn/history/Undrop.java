@@ -76,7 +76,8 @@ public record Undrop(Database database, Access access, Resolver resolver, Storag
             name,
             dropped.version(),
             dropped.claims(),
-            dropped.pointer());
+            dropped.pointer(),
+            dropped.flags());
     ConfinedFiles files = catalog.files(storage, caller, dropped.claims());
     // Spark's DROP TABLE PURGE looks like a plain drop, and deletes the files itself.
     MetadataFile file = LiveFiles.requireMetadata("restore " + name, files, dropped.pointer());

@@ -21,11 +21,12 @@ final class BackgroundJobs {
     Database database = tarn.database;
     jobs.every(POLL, "resume-purges", tarn.purges::resumeDue);
     jobs.every(POLL, "retention", tarn.retention::applyDue);
-    jobs.every(HOUSEKEEPING, "forget-released", tarn.entries::forgetReleased);
-    jobs.every(HOUSEKEEPING, "expire-receipts", () -> database.drain(IdempotencyDao::expire));
-    jobs.every(HOUSEKEEPING, "expire-tokens", tarn.accounts::deleteExpiredTokens);
-    jobs.every(Duration.ofHours(6), "expire-history", () -> database.drain(HistoryDao::expire));
-    jobs.every(
+    tarn.queue.every(HOUSEKEEPING, "forget-released", tarn.entries::forgetReleased);
+    tarn.queue.every(HOUSEKEEPING, "expire-receipts", () -> database.drain(IdempotencyDao::expire));
+    tarn.queue.every(HOUSEKEEPING, "expire-tokens", tarn.accounts::deleteExpiredTokens);
+    tarn.queue.every(
+        Duration.ofHours(6), "expire-history", () -> database.drain(HistoryDao::expire));
+    tarn.queue.every(
         Collections.min(List.of(HOUSEKEEPING, auditRetention)),
         "expire-audit",
         () -> database.drain(sql -> AuditDao.expire(sql, auditRetention)));

@@ -34,7 +34,7 @@ final class ConsoleSetup {
     this.discovery = discovery;
     this.sessions = new Sessions(tarn.database, tarn.access, tarn.authenticator, settings.signIn());
     this.cookies = new Cookies(settings.signIn().publicUrl());
-    tarn.jobs.every(BackgroundJobs.HOUSEKEEPING, "expire-sessions", sessions::deleteExpired);
+    tarn.queue.every(BackgroundJobs.HOUSEKEEPING, "expire-sessions", sessions::deleteExpired);
   }
 
   List<Route> apiRoutes() {

@@ -32,7 +32,7 @@ final class Discovery {
         new Indexer(tarn.database, tarn.resolver, tarn.metadataFiles, tarn.jobs.pool("index", 4));
     tarn.jobs.every(INDEX_POLL, "index-names", indexer::indexNames);
     tarn.jobs.every(INDEX_POLL, "index-details", indexer::indexDetails);
-    tarn.jobs.every(BackgroundJobs.HOUSEKEEPING, "expire-lineage", recorder::expire);
+    tarn.queue.every(BackgroundJobs.HOUSEKEEPING, "expire-lineage", recorder::expire);
   }
 
   List<Route> routes() {

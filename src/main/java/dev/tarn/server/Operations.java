@@ -20,6 +20,7 @@ import dev.tarn.federation.RefreshStatuses;
 import dev.tarn.federation.RemoteCache;
 import dev.tarn.history.History;
 import dev.tarn.history.Undrop;
+import dev.tarn.jobs.JobQueue;
 import dev.tarn.maintenance.check.Inventory;
 import dev.tarn.maintenance.collector.Purges;
 import dev.tarn.maintenance.retention.Expiry;
@@ -39,6 +40,7 @@ final class Operations {
   final Database database;
   final Storage storage;
   final Threads jobs;
+  final JobQueue queue;
   final Access access;
   final Resolver resolver;
   final ServiceAccounts accounts;
@@ -69,6 +71,7 @@ final class Operations {
       MeterRegistry metrics) {
     this.database = database;
     this.jobs = jobs;
+    queue = new JobQueue(database, jobs);
     storage = settings.state().storage(metrics);
     access = new Access(database);
     resolver = new Resolver(database, access);
@@ -79,7 +82,8 @@ final class Operations {
     SecretBox secrets = new SecretBox(settings.state().dataDir().secretKeyFile());
     AddressGuard guard = new AddressGuard(settings.federationHosts()::contains);
     catalogs =
-        new Catalogs(database, access, resolver, storage, new FederationRules(access, guard, secrets));
+        new Catalogs(
+            database, access, resolver, storage, new FederationRules(access, guard, secrets));
     refreshStatuses = new RefreshStatuses(database);
     AuditDeduplicator auditDeduplicator = new AuditDeduplicator(database);
     federated =
@@ -90,14 +94,18 @@ final class Operations {
     entries = new Entries(database, access, resolver, metadataFiles);
     Claims claims = new Claims(database, access, storage);
     Committer committer = new Committer(database, metadataFiles);
-    commits = new TableCommits(database, resolver, storage, entries, metadataFiles, claims, committer);
+    commits =
+        new TableCommits(database, resolver, storage, entries, metadataFiles, claims, committer);
     viewCommits = new ViewCommits(resolver, storage, entries, claims, committer);
     registrations = new Registrations(resolver, storage, claims, committer);
     vending = new Vending(database, access, resolver, storage, auditDeduplicator);
     purges = new Purges(database, access, resolver, storage, jobs);
     retention =
         new Retention(
-            database, access, resolver, new Expiry(storage, entries, commits, jobs.pool("expiry", 8)));
+            database,
+            access,
+            resolver,
+            new Expiry(storage, entries, commits, jobs.pool("expiry", 8)));
     inventory = new Inventory(database, resolver, storage, jobs.pool("check", 8));
     undrop = new Undrop(database, access, resolver, storage);
     history = new History(database, resolver, storage, entries, commits);

@@ -71,6 +71,7 @@ public final class Server implements AutoCloseable {
       routes.add(
           new MetricsRoute(metrics, settings.metricsReaders(), new Metrics(metrics, database))
               .route());
+      tarn.queue.start();
       List<Route> served = new ArrayList<>(routes);
       served.addAll(consoleRoutes);
       Dispatcher dispatcher =

@@ -202,6 +202,7 @@ class BackupTest {
                         "search_document",
                         "search_unread",
                         "refresh_status",
+                        "activation",
                         "flyway_schema_history")
                     .contains(table))
         .containsExactlyInAnyOrderElementsOf(Backup.TABLES);

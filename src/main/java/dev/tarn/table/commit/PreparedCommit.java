@@ -111,7 +111,8 @@ record PreparedCommit(
             base.name(),
             version,
             claims.all(),
-            file.pointer()),
+            file.pointer(),
+            base.flags()),
         file);
   }
 }

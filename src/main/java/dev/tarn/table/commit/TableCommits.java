@@ -96,7 +96,14 @@ public final class TableCommits {
     }
     return new LoadedMetadata(
         new Entry(
-            entry.id(), Kind.TABLE, entry.namespace(), entry.name(), 1, draft.claims().all(), null),
+            entry.id(),
+            Kind.TABLE,
+            entry.namespace(),
+            entry.name(),
+            1,
+            draft.claims().all(),
+            null,
+            entry.flags()),
         draft.file());
   }
 

@@ -1,0 +1,178 @@
+package dev.tarn.jobs;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Throwables;
+import com.google.common.collect.Comparators;
+import com.google.common.collect.ConcurrentHashMultiset;
+import com.google.common.collect.Multiset;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.tarn.concurrent.Threads;
+import dev.tarn.db.Database;
+import dev.tarn.jobs.JobDao.Lane;
+import dev.tarn.jobs.JobDao.Lease;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.stream.Stream;
+import org.apache.iceberg.exceptions.RESTException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Runs the jobs that are queued in Postgres. One process holds each under a lease, and another
+ * takes over if it dies, so a job must be safe to run twice. Each kind of job in each catalog has a
+ * few workers of its own, so a hung bucket holds up no other catalog.
+ */
+public final class JobQueue {
+  private static final Logger LOG = LoggerFactory.getLogger(JobQueue.class);
+
+  private static final Duration POLL = Duration.ofMillis(400);
+  private static final Duration LEASE_RENEWAL = Duration.ofSeconds(4);
+  private static final Duration FIRST_RETRY = Duration.ofSeconds(2);
+  private static final Duration LONGEST_RETRY = Duration.ofMinutes(10);
+
+  /** Does a job. If it throws, the job is tried again after a pause that doubles each time. */
+  public interface Handler {
+    /**
+     * Runs on a worker thread, which is interrupted if the lease is lost or the server stops.
+     *
+     * @param failures how many runs in a row have failed
+     * @return after how long to run the job again; empty if it is done
+     */
+    Optional<Duration> run(Job job, int failures);
+  }
+
+  private record Registration(int workersPerCatalog, Handler handler) {}
+
+  private final Database database;
+  private final Threads threads;
+  private final Executor workers;
+  private final Map<String, Registration> kinds = new ConcurrentHashMap<>();
+  private final Map<Job, Duration> recurring = new ConcurrentHashMap<>();
+  private final Map<Lease, Thread> running = new ConcurrentHashMap<>();
+  private final Multiset<Lane> busy = ConcurrentHashMultiset.create();
+
+  public JobQueue(Database database, Threads threads) {
+    this.database = database;
+    this.threads = threads;
+    this.workers = threads.unboundedPool("job");
+  }
+
+  public void register(String kind, int workersPerCatalog, Handler handler) {
+    kinds.put(kind, new Registration(workersPerCatalog, handler));
+  }
+
+  /** Has one of the deployment's processes do some work again and again. */
+  public void every(Duration pause, String kind, Runnable work) {
+    recurring.put(Job.global(kind), pause);
+    register(
+        kind,
+        1,
+        (job, failures) -> {
+          work.run();
+          return Optional.of(pause);
+        });
+  }
+
+  public void start() {
+    threads.every(POLL, "job-poll", this::poll);
+    threads.every(LEASE_RENEWAL, "job-leases", this::renewLeases);
+  }
+
+  /**
+   * Runs a job as soon as no other worker has it, for a caller who waits. A failure is retried like
+   * any other, by the registered handler.
+   */
+  public CompletableFuture<Void> runNow(Job job, Handler handler) {
+    return CompletableFuture.runAsync(
+        () -> {
+          Optional<Lease> lease = database.inTransaction(sql -> JobDao.leaseNow(sql, job));
+          while (lease.isEmpty()) {
+            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(100));
+            lease = database.inTransaction(sql -> JobDao.leaseNow(sql, job));
+          }
+          run(lease.get(), handler);
+        },
+        workers);
+  }
+
+  private void poll() {
+    if (!database.isPrimary()) {
+      return;
+    }
+    // Here and not at the start, because a secondary region can write only after a failover.
+    if (!recurring.isEmpty()) {
+      database.transact(sql -> recurring.forEach((job, pause) -> JobDao.enqueue(sql, job, pause)));
+      recurring.clear();
+    }
+    for (Lane lane : database.query(JobDao::dueLanes)) {
+      Registration kind = kinds.get(lane.kind());
+      if (kind != null && busy.count(lane) < kind.workersPerCatalog()) {
+        busy.add(lane);
+        workers.execute(() -> drain(lane, kind.handler()));
+      }
+    }
+  }
+
+  /** Runs a lane's jobs until none is due, or one fails. */
+  private void drain(Lane lane, Handler handler) {
+    try {
+      Stream.generate(() -> database.inTransaction(sql -> JobDao.leaseNext(sql, lane)))
+          .takeWhile(Optional::isPresent)
+          .forEach(lease -> run(lease.orElseThrow(), handler));
+    } catch (RuntimeException e) {
+      LOG.debug("A worker for {} has stopped until the next poll", lane, e);
+    } finally {
+      busy.remove(lane);
+    }
+  }
+
+  private void run(Lease lease, Handler handler) {
+    running.put(lease, Thread.currentThread());
+    try {
+      Optional<Duration> again = handler.run(lease.job(), lease.failures());
+      running.remove(lease);
+      database.transact(sql -> JobDao.finish(sql, lease, again));
+    } catch (RuntimeException | Error e) {
+      running.remove(lease);
+      // The pool gives no connection to an interrupted thread.
+      if (!Thread.interrupted()) {
+        LOG.warn(
+            "The {} job for {} failed, and will run again: {}",
+            lease.job().kind(),
+            lease.job().subject(),
+            describe(e));
+      }
+      Duration pause = FIRST_RETRY.multipliedBy(1L << Math.min(lease.failures(), 20));
+      database.transact(
+          sql -> JobDao.fail(sql, lease, Comparators.min(pause, LONGEST_RETRY), describe(e)));
+      throw e;
+    }
+  }
+
+  /** The cause of a failure, for the log and for a job's status. */
+  public static String describe(Throwable failure) {
+    String text =
+        failure instanceof RESTException
+            ? String.valueOf(failure.getMessage())
+            : Throwables.getRootCause(failure).toString();
+    return Ascii.truncate(text, 2000, "...").replace('\0', '?');
+  }
+
+  private void renewLeases() {
+    for (Lease lease : running.keySet()) {
+      if (!database.inTransaction(sql -> JobDao.renew(sql, lease))) {
+        // Under the map's lock, so that a thread which has moved on to another job is left alone.
+        running.computeIfPresent(
+            lease,
+            (lost, worker) -> {
+              worker.interrupt();
+              return null;
+            });
+      }
+    }
+  }
+}
