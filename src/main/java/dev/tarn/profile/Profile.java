@@ -1,5 +1,6 @@
 package dev.tarn.profile;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param partitions null if no file is partitioned
  * @param notes a sentence for each reason that a figure is inexact
  */
+@JsonInclude(JsonInclude.Include.ALWAYS)
 public record Profile(
     @Nullable Long snapshotId,
     long rows,
@@ -29,6 +31,7 @@ public record Profile(
    * @param bytes on disk, compressed
    * @param exactBounds false if the minimum or maximum may not be the true one; a note says why
    */
+  @JsonInclude(JsonInclude.Include.ALWAYS)
   public record Column(
       String name,
       String type,

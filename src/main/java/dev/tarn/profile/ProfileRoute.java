@@ -2,7 +2,6 @@ package dev.tarn.profile;
 
 import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
-import dev.tarn.http.Json;
 import dev.tarn.http.Reply;
 import dev.tarn.http.Route;
 
@@ -11,9 +10,6 @@ public record ProfileRoute(Profiles profiles) {
   public Route route() {
     return Route.get(
         Route.TARN_NAMESPACE + "/tables/{table}/profile",
-        request ->
-            Reply.json(
-                Json.MAPPER.valueToTree(
-                    profiles.of(request.caller(), EntryName.from(request, Kind.TABLE)))));
+        request -> Reply.json(profiles.of(request.caller(), EntryName.from(request, Kind.TABLE))));
   }
 }
