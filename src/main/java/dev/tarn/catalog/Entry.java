@@ -3,6 +3,7 @@ package dev.tarn.catalog;
 import static java.util.Objects.requireNonNull;
 
 import dev.tarn.access.Resource;
+import dev.tarn.change.Pointer;
 import dev.tarn.storage.Location;
 import java.util.List;
 import java.util.UUID;

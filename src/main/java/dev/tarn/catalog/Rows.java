@@ -2,6 +2,7 @@ package dev.tarn.catalog;
 
 import com.google.common.hash.HashCode;
 import dev.tarn.catalog.remote.FederationSettings;
+import dev.tarn.change.Pointer;
 import dev.tarn.storage.Location;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -3,7 +3,7 @@ package dev.tarn.history;
 import dev.tarn.access.Resource;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Kind;
-import dev.tarn.catalog.Pointer;
+import dev.tarn.change.Pointer;
 import dev.tarn.storage.Location;
 import java.time.Instant;
 import java.util.List;

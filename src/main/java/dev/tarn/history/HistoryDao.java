@@ -3,8 +3,8 @@ package dev.tarn.history;
 import static java.util.Objects.requireNonNull;
 
 import dev.tarn.catalog.Entry;
-import dev.tarn.catalog.Pointer;
 import dev.tarn.catalog.Rows;
+import dev.tarn.change.Pointer;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.List;

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Streams;
 import com.google.common.hash.Hashing;
-import dev.tarn.catalog.Pointer;
+import dev.tarn.change.Pointer;
 import dev.tarn.storage.ConfinedFiles;
 import dev.tarn.storage.Location;
 import dev.tarn.table.MetadataFile;

@@ -7,7 +7,7 @@ import dev.tarn.catalog.AvailableName;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.Namespace;
-import dev.tarn.catalog.Pointer;
+import dev.tarn.change.Pointer;
 import dev.tarn.db.Page;
 import java.util.List;
 import org.jdbi.v3.core.Handle;

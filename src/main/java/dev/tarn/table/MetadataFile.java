@@ -7,7 +7,7 @@ import com.google.common.base.Strings;
 import com.google.common.base.Suppliers;
 import com.google.common.hash.Hashing;
 import dev.tarn.catalog.Entry;
-import dev.tarn.catalog.Pointer;
+import dev.tarn.change.Pointer;
 import dev.tarn.storage.ConfinedFiles;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;

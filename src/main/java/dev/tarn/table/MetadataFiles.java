@@ -9,7 +9,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tarn.access.Caller;
 import dev.tarn.catalog.Entry;
-import dev.tarn.catalog.Pointer;
+import dev.tarn.change.Pointer;
 import dev.tarn.storage.ConfinedFiles;
 import dev.tarn.storage.Storage;
 import io.micrometer.core.instrument.MeterRegistry;

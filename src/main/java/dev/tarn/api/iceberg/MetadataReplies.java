@@ -10,7 +10,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.hash.Hashing;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.EntryName;
-import dev.tarn.catalog.Pointer;
+import dev.tarn.change.Pointer;
 import dev.tarn.http.Json;
 import dev.tarn.http.Reply;
 import dev.tarn.storage.VendedCredential;

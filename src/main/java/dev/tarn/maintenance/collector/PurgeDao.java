@@ -3,8 +3,8 @@ package dev.tarn.maintenance.collector;
 import static java.util.Objects.requireNonNull;
 
 import dev.tarn.catalog.Catalog;
-import dev.tarn.catalog.Pointer;
 import dev.tarn.catalog.Rows;
+import dev.tarn.change.Pointer;
 import dev.tarn.storage.Location;
 import java.time.Duration;
 import java.util.List;

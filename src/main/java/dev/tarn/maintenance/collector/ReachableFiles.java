@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.hash.Hashing;
-import dev.tarn.catalog.Pointer;
+import dev.tarn.change.Pointer;
 import dev.tarn.storage.ConfinedFiles;
 import dev.tarn.storage.Text;
 import dev.tarn.table.MetadataFiles;

@@ -2,7 +2,7 @@ package dev.tarn.table.commit;
 
 import dev.tarn.access.Caller;
 import dev.tarn.catalog.Entry;
-import dev.tarn.catalog.Pointer;
+import dev.tarn.change.Pointer;
 import java.util.List;
 import org.jdbi.v3.core.Handle;
 

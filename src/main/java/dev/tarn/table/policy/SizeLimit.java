@@ -1,7 +1,7 @@
 package dev.tarn.table.policy;
 
 import dev.tarn.catalog.Entry;
-import dev.tarn.catalog.Pointer;
+import dev.tarn.change.Pointer;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;

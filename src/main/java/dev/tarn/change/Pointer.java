@@ -1,4 +1,4 @@
-package dev.tarn.catalog;
+package dev.tarn.change;
 
 import com.google.common.hash.HashCode;
 
