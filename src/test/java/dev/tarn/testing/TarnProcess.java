@@ -21,8 +21,14 @@ public final class TarnProcess implements Deployment, AutoCloseable {
 
   /** Starts the launcher with exactly these arguments, and does not wait. */
   public TarnProcess(Path dataDir, Map<String, String> environment, List<String> arguments) {
+    this(Path.of("tarn"), dataDir, environment, arguments);
+  }
+
+  /** The same with another launcher, such as that of an earlier release. */
+  public TarnProcess(
+      Path launcher, Path dataDir, Map<String, String> environment, List<String> arguments) {
     this.dataDir = dataDir;
-    ProcessBuilder builder = new ProcessBuilder(Path.of("tarn").toAbsolutePath().toString());
+    ProcessBuilder builder = new ProcessBuilder(launcher.toAbsolutePath().toString());
     builder.command().addAll(arguments);
     builder.environment().keySet().removeIf(name -> name.startsWith("TARN_"));
     builder.environment().put("GOOGLE_APPLICATION_CREDENTIALS", SERVER_KEY.toString());

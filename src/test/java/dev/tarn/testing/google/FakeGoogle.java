@@ -41,6 +41,20 @@ public final class FakeGoogle implements AutoCloseable {
    */
   public record Call(Service service, String method, String target, int status) {}
 
+  /** Sees a Cloud Storage call before it is answered. It may block, which holds the call. */
+  public interface Interceptor {
+    int PASS = 0;
+
+    /** Returns the status to fail the call with, or {@link #PASS}. */
+    int before(String method, String file);
+  }
+
+  /** An interceptor that is in place until this is closed. */
+  public interface Interception extends AutoCloseable {
+    @Override
+    void close();
+  }
+
   private final Knobs knobs = new Knobs();
   private final CallLog log = new CallLog();
   private final Accounts accounts = new Accounts();
@@ -53,7 +67,8 @@ public final class FakeGoogle implements AutoCloseable {
   private FakeGoogle(HttpServer server) {
     this.server = server;
     this.baseUrl = "http://127.0.0.1:" + server.getAddress().getPort();
-    StorageApi storage = new StorageApi(buckets, new StorageAccess(tokens, buckets), baseUrl);
+    StorageApi storage =
+        new StorageApi(buckets, new StorageAccess(tokens, buckets), knobs, baseUrl);
     serve("/token", Service.TOKEN, new TokenApi(accounts, tokens, knobs, baseUrl + "/token"));
     serve("/tokeninfo", Service.TOKEN_INFO, new TokenInfoApi(tokens));
     serve("/v1/token", Service.STS, new StsApi(tokens, knobs));
@@ -194,6 +209,13 @@ public final class FakeGoogle implements AutoCloseable {
   /** Answers every request to the service with the status, until it recovers. */
   public void fail(Service service, int status) {
     knobs.fail(service, status);
+  }
+
+  /** Passes each call about a file under the prefix to the interceptor, also within a batch. */
+  public Interception intercept(String gsPrefix, Interceptor interceptor) {
+    return knobs.add(
+        (method, file) ->
+            file.startsWith(gsPrefix) ? interceptor.before(method, file) : Interceptor.PASS);
   }
 
   /** Ends a failure of the service. */

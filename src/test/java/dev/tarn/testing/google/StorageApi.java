@@ -15,9 +15,11 @@ final class StorageApi implements Api {
 
   private final Buckets buckets;
   private final StorageAccess access;
+  private final Knobs knobs;
   private final Uploads uploads;
 
-  StorageApi(Buckets buckets, StorageAccess access, String baseUrl) {
+  StorageApi(Buckets buckets, StorageAccess access, Knobs knobs, String baseUrl) {
+    this.knobs = knobs;
     this.buckets = buckets;
     this.access = access;
     this.uploads = new Uploads(buckets, access, baseUrl);
@@ -26,6 +28,7 @@ final class StorageApi implements Api {
   @Override
   public Response answer(Request request) {
     Route route = route(request);
+    knobs.intercept(request.method(), route.location());
     return route.action().apply(route.location());
   }
 
