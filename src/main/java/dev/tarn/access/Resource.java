@@ -49,6 +49,19 @@ public record Resource(Level level, String name, List<UUID> ancestorIds) {
         .replace("\u001f", "%1F");
   }
 
+  /** What a table, view or namespace lies in. */
+  public Resource parent() {
+    String outer = name.substring(0, name.lastIndexOf('/', name.lastIndexOf('/') - 1));
+    int lastLevel = name.lastIndexOf("%1F");
+    List<UUID> ids = ancestorIds.subList(0, ancestorIds.size() - 1);
+    if (level == Level.TABLE) {
+      return new Resource(Level.NAMESPACE, outer, ids);
+    }
+    return lastLevel < 0
+        ? new Resource(Level.CATALOG, outer, ids)
+        : new Resource(Level.NAMESPACE, name.substring(0, lastLevel), ids);
+  }
+
   public UUID id() {
     return ancestorIds.get(ancestorIds.size() - 1);
   }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchWarehouseException;
@@ -51,8 +52,24 @@ public final class Resolver {
     return catalog;
   }
 
+  public Resolved<Namespace> resolve(Caller caller, NamespaceName name) {
+    return find(caller, name, "", found -> namespaceOf(caller, name, found));
+  }
+
+  public Resolved<Entry> resolve(Caller caller, Kind kind, EntryName name) {
+    return find(
+        caller,
+        name.namespace(),
+        name.name(),
+        found ->
+            found
+                .map(Found::entry)
+                .filter(entry -> entry.kind() == kind && access.reveals(caller, entry.resource()))
+                .orElseThrow(() -> kind.missing(name)));
+  }
+
   public Namespace visibleNamespace(Caller caller, NamespaceName name) {
-    return namespaceOf(caller, name, find(caller, name, ""));
+    return resolve(caller, name).requireLocal();
   }
 
   public Namespace namespace(Caller caller, NamespaceName name, Permission permission) {
@@ -62,17 +79,15 @@ public final class Resolver {
   }
 
   public AvailableName slot(Caller caller, EntryName name, Permission permission) {
-    Optional<Found> found = find(caller, name.namespace(), name.name());
+    Optional<Found> found =
+        find(caller, name.namespace(), name.name(), path -> path).requireLocal();
     Namespace namespace = namespaceOf(caller, name.namespace(), found);
     access.require(caller, namespace.resource(), permission);
     return new AvailableName(namespace, name, found.map(Found::entry).orElse(null));
   }
 
   public Entry visibleEntry(Caller caller, Kind kind, EntryName name) {
-    return find(caller, name.namespace(), name.name())
-        .map(Found::entry)
-        .filter(entry -> entry.kind() == kind && access.reveals(caller, entry.resource()))
-        .orElseThrow(() -> kind.missing(name));
+    return resolve(caller, kind, name).requireLocal();
   }
 
   public Entry entry(Caller caller, Kind kind, EntryName name, Permission permission) {
@@ -110,7 +125,8 @@ public final class Resolver {
   }
 
   public boolean hasStaged(Caller caller, EntryName name) {
-    return find(caller, name.namespace(), "")
+    return lookups
+        .get(new LookupDao.Path(name.namespace(), ""))
         .map(Found::namespace)
         .filter(
             namespace ->
@@ -119,24 +135,23 @@ public final class Resolver {
         .isPresent();
   }
 
-  private Optional<Found> find(Caller caller, NamespaceName namespace, String entry) {
+  /** One statement finds as much of the path as exists, and whether its catalog is federated. */
+  private <T> Resolved<T> find(
+      Caller caller, NamespaceName namespace, String entry, Function<Optional<Found>, T> local) {
     Optional<Found> found = lookups.get(new LookupDao.Path(namespace, entry));
-    found
+    return found
         .map(Found::catalog)
         .filter(
             catalog ->
                 catalog.settings().federation() != null
                     && access.reveals(caller, catalog.resource()))
-        .ifPresent(Resolver::requireOwn);
-    return found;
+        .<Resolved<T>>map(Resolved.Remote::new)
+        .orElseGet(() -> new Resolved.Local<>(local.apply(found)));
   }
 
   /** Refuses a federated catalog. */
   public static Catalog requireOwn(Catalog catalog) {
-    if (catalog.settings().federation() != null) {
-      throw new FederatedCatalogException(catalog);
-    }
-    return catalog;
+    return Resolved.of(catalog).requireLocal();
   }
 
   private Namespace namespaceOf(Caller caller, NamespaceName name, Optional<Found> found) {

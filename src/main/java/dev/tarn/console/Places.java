@@ -11,18 +11,14 @@ import dev.tarn.access.Access;
 import dev.tarn.access.Caller;
 import dev.tarn.access.Permission;
 import dev.tarn.access.Resource;
-import dev.tarn.access.iam.Policies;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.CatalogName;
-import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.EntryName;
-import dev.tarn.catalog.FederatedCatalogException;
 import dev.tarn.catalog.Kind;
-import dev.tarn.catalog.Namespace;
 import dev.tarn.catalog.NamespaceName;
 import dev.tarn.catalog.Resolver;
-import dev.tarn.federation.FederatedCatalogs;
 import dev.tarn.http.Request;
+import dev.tarn.read.CatalogReader;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -32,8 +28,7 @@ import org.jspecify.annotations.Nullable;
  * Finds the place that a URL names, through the resolver, with the tabs that the caller can use
  * there.
  */
-public record Places(
-    Resolver resolver, FederatedCatalogs federated, Policies policies, Access access) {
+public record Places(Resolver resolver, CatalogReader reader, Access access) {
   /** A tab, and the permission without which it would only show a refusal. */
   private record Tab(String text, String path, @Nullable Permission needs) {}
 
@@ -79,38 +74,21 @@ public record Places(
   }
 
   public Place namespace(Request request) {
-    Caller caller = request.caller();
     NamespaceName name = Paths.namespace(request);
-    try {
-      Namespace found = resolver.visibleNamespace(caller, name);
-      return namespace(caller, found.catalog(), name, found.resource());
-    } catch (FederatedCatalogException e) {
-      return namespace(
-          caller,
-          e.catalog(),
-          name,
-          federated.grantable(caller, e.catalog(), name, policies::hasGrants));
-    }
+    CatalogReader.Grantable found = reader.grantable(request.caller(), name);
+    return namespace(request.caller(), found.catalog(), name, found.resource());
   }
 
-  /** The namespace's id, and those above it, are in the lineage of anything at or below it. */
-  private Place namespace(Caller caller, Catalog catalog, NamespaceName name, Resource inside) {
-    int start = catalog.resource().ancestorIds().size();
+  private Place namespace(Caller caller, Catalog catalog, NamespaceName name, Resource resource) {
     return place(
         caller,
         name.parent()
-            .map(outer -> namespace(caller, catalog, outer, inside))
+            .map(outer -> namespace(caller, catalog, outer, resource.parent()))
             .orElseGet(() -> catalog(caller, catalog)),
         catalog,
         "Namespace",
         new Link(name.lastLevel(), Paths.of(name)),
-        catalog
-            .resource()
-            .child(
-                Resource.Level.NAMESPACE,
-                "namespaces",
-                name.joined(),
-                inside.ancestorIds().subList(start, start + name.levels().size())),
+        resource,
         new Tab("Contents", "", null),
         new Tab("Access", "/access", NAMESPACES_GET_IAM_POLICY));
   }
@@ -138,23 +116,14 @@ public record Places(
   private Place entry(Request request, Kind kind, Tab... tabs) {
     Caller caller = request.caller();
     EntryName name = Paths.entry(kind, request);
-    Catalog catalog;
-    Resource resource;
-    try {
-      Entry entry = resolver.visibleEntry(caller, kind, name);
-      catalog = entry.catalog();
-      resource = entry.resource();
-    } catch (FederatedCatalogException e) {
-      catalog = e.catalog();
-      resource = federated.grantable(caller, catalog, kind, name, policies::hasGrants);
-    }
+    CatalogReader.Grantable found = reader.grantable(caller, kind, name);
     return place(
         caller,
-        namespace(caller, catalog, name.namespace(), resource),
-        catalog,
+        namespace(caller, found.catalog(), name.namespace(), found.resource().parent()),
+        found.catalog(),
         kind.title(),
         new Link(name.name(), Paths.of(kind, name)),
-        resource,
+        found.resource(),
         tabs);
   }
 

@@ -11,6 +11,7 @@ import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.remote.AddressGuard;
 import dev.tarn.catalog.remote.FederationSettings;
+import dev.tarn.catalog.remote.NamespaceFilters;
 import dev.tarn.catalog.remote.RemoteEndpoint;
 import dev.tarn.catalog.remote.Secret;
 import dev.tarn.catalog.remote.SecretBox;
@@ -39,6 +40,7 @@ import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.iceberg.exceptions.ServiceUnavailableException;
 import org.apache.iceberg.rest.auth.AuthSession;
 import org.jspecify.annotations.Nullable;
@@ -96,16 +98,42 @@ public final class RemoteCache implements AutoCloseable {
     this.statuses = statuses;
   }
 
-  /** Goes through names; false if what should hold them is missing. */
-  interface Listing {
+  /** The last levels of the namespaces under a parent that the catalog's filters let through. */
+  public Optional<Page<String>> namespaces(
+      Catalog catalog, List<String> parent, Page.Request page) {
+    NamespaceFilters filters = federation(catalog).filters();
+    return list(
+        catalog,
+        "namespaces",
+        parent,
+        page,
+        (remote, each) ->
+            remote.namespaces(
+                parent,
+                level -> {
+                  if (filters.leadsTo(Stream.concat(parent.stream(), Stream.of(level)).toList())) {
+                    each.accept(level);
+                  }
+                }));
+  }
+
+  public Optional<Page<String>> names(
+      Catalog catalog, Kind kind, List<String> namespace, Page.Request page) {
+    return list(
+        catalog,
+        kind.collection(),
+        namespace,
+        page,
+        (remote, each) -> remote.names(kind, namespace, each));
+  }
+
+  /** Passes on each name of a listing, and returns false if the namespace is missing. */
+  private interface Listing {
     boolean run(RemoteClient remote, Consumer<String> each);
   }
 
-  /**
-   * Later pages come from the listing of the first, so that paging does not read it again and
-   * again.
-   */
-  Optional<Page<String>> list(
+  /** The whole listing is fetched for the first page, and later pages are cut from that copy. */
+  private Optional<Page<String>> list(
       Catalog catalog, String what, List<String> namespace, Page.Request page, Listing listing) {
     Key key = new Key(new Version(catalog), what, namespace, "");
     Duration keep = Collections.max(List.of(interval(catalog), A_WHILE));
@@ -141,7 +169,7 @@ public final class RemoteCache implements AutoCloseable {
                     name -> name));
   }
 
-  Optional<Map<String, String>> properties(Catalog catalog, List<String> namespace) {
+  public Optional<Map<String, String>> properties(Catalog catalog, List<String> namespace) {
     return cached(
         catalog,
         new Key(new Version(catalog), "properties", namespace, ""),
@@ -159,7 +187,7 @@ public final class RemoteCache implements AutoCloseable {
                                 + (long) ITEM_OVERHEAD * properties.size())));
   }
 
-  Optional<RemoteEntry> load(
+  public Optional<RemoteEntry> load(
       Catalog catalog, Kind kind, EntryName name, boolean refsOnly, boolean credentials) {
     List<String> levels = name.namespace().levels();
     Key key =
@@ -190,7 +218,8 @@ public final class RemoteCache implements AutoCloseable {
                           entry,
                           asked,
                           until,
-                          entry.json().length + 2L * entry.storage().config().toString().length());
+                          entry.file().pointer().bytes()
+                              + 2L * entry.storage().config().toString().length());
                     }));
   }
 
@@ -275,7 +304,7 @@ public final class RemoteCache implements AutoCloseable {
     return transport;
   }
 
-  static FederationSettings federation(Catalog catalog) {
+  public static FederationSettings federation(Catalog catalog) {
     return requireNonNull(catalog.settings().federation());
   }
 

@@ -7,8 +7,11 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Supplier;
+import org.eclipse.jetty.ee10.servlet.HttpOutput;
 import org.jspecify.annotations.Nullable;
 
 /** An answer, ready to send. */
@@ -27,6 +30,19 @@ public record Reply(int status, Map<String, String> headers, @Nullable Content c
 
   public static Reply ok(Content content) {
     return new Reply(200, Map.of(), content);
+  }
+
+  /**
+   * Writes part of a body. Jetty would send a large array in small slices, with a system call for
+   * each, so it is given the same bytes as a buffer.
+   */
+  public static void write(OutputStream out, byte[] bytes, Supplier<ByteBuffer> asBuffer)
+      throws IOException {
+    if (out instanceof HttpOutput socket && bytes.length > socket.getBufferSize()) {
+      socket.write(asBuffer.get());
+    } else {
+      out.write(bytes);
+    }
   }
 
   public String text() {

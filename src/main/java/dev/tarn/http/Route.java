@@ -107,10 +107,6 @@ public record Route(
     return new Route(method, template, handler, traits, newReplay, site);
   }
 
-  public Route handledBy(Function<Request, Reply> newHandler) {
-    return new Route(method, template, newHandler, traits, replay, site);
-  }
-
   public Route on(Site newSite) {
     return new Route(method, template, handler, traits, replay, newSite);
   }

@@ -10,7 +10,6 @@ import dev.tarn.api.google.IamRoutes;
 import dev.tarn.api.google.RoleRoutes;
 import dev.tarn.api.iceberg.ConfigRoute;
 import dev.tarn.api.iceberg.EntryRoutes;
-import dev.tarn.api.iceberg.FederatedRoutes;
 import dev.tarn.api.iceberg.NamespaceRoutes;
 import dev.tarn.api.iceberg.TableRoutes;
 import dev.tarn.api.iceberg.TokenRoute;
@@ -31,7 +30,7 @@ final class ApiRoutes {
   private ApiRoutes() {}
 
   static List<Route> of(Operations tarn, Regions regions) {
-    List<Route> iceberg = new FederatedRoutes(tarn.federated).extend(iceberg(tarn));
+    List<Route> iceberg = iceberg(tarn);
     return Stream.of(
             iceberg,
             List.of(
@@ -39,7 +38,8 @@ final class ApiRoutes {
                 new TokenRoute(new TokenEndpoint(tarn.authenticator, tarn.accounts)).route(),
                 new AuditRoute(new AuditTrail(tarn.database, tarn.access, tarn.resolver)).route(),
                 new OpenApiRoute().route()),
-            new ImportRoutes(new Imports(tarn.database, tarn.resolver, tarn.registrations)).routes(),
+            new ImportRoutes(new Imports(tarn.database, tarn.resolver, tarn.registrations))
+                .routes(),
             new UndoRoutes(tarn.undrop, tarn.history, tarn.entries).routes(),
             new UpkeepRoutes(tarn.resolver, tarn.retention, tarn.inventory).routes(),
             new CatalogRoutes(
@@ -48,7 +48,7 @@ final class ApiRoutes {
                     tarn.refreshStatuses,
                     new Failovers(tarn.resolver, regions))
                 .routes(),
-            new IamRoutes(tarn.resolver, tarn.federated, tarn.policies).routes(),
+            new IamRoutes(tarn.resolver, tarn.reader, tarn.policies).routes(),
             new RoleRoutes(tarn.roles).routes(),
             new ServiceAccountRoutes(tarn.accounts).routes(),
             new HealthRoutes(regions).routes())
@@ -58,18 +58,18 @@ final class ApiRoutes {
 
   private static List<Route> iceberg(Operations tarn) {
     return Stream.of(
-            new NamespaceRoutes(tarn.namespaces).routes(),
-            new EntryRoutes(tarn.entries).routes(),
+            new NamespaceRoutes(tarn.reader, tarn.namespaces).routes(),
+            new EntryRoutes(tarn.reader, tarn.entries).routes(),
             new TableRoutes(
+                    tarn.reader,
                     tarn.entries,
-                    tarn.metadataFiles,
                     tarn.commits,
                     tarn.registrations,
-                    tarn.vending,
                     tarn.purges,
                     tarn.retention)
                 .routes(),
-            new ViewRoutes(tarn.entries, tarn.viewCommits, tarn.registrations).routes())
+            new ViewRoutes(tarn.reader, tarn.entries, tarn.viewCommits, tarn.registrations)
+                .routes())
         .flatMap(List::stream)
         .toList();
   }

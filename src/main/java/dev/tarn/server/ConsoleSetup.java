@@ -42,13 +42,14 @@ final class ConsoleSetup {
   }
 
   List<Route> routes() {
-    Places places = new Places(tarn.resolver, tarn.federated, tarn.policies, tarn.access);
-    Browsing browsing = new Browsing(tarn.namespaces, tarn.entries, tarn.federated);
+    Places places = new Places(tarn.resolver, tarn.reader, tarn.access);
+    Browsing browsing = new Browsing(tarn.reader);
     return new Console(sessions, cookies)
         .routes(
             Stream.of(
                     new CatalogList(places, tarn.catalogs).screens(),
-                    new NamespacePages(places, browsing, tarn.namespaces, tarn.inventory).screens(),
+                    new NamespacePages(places, tarn.reader, tarn.namespaces, tarn.inventory)
+                        .screens(),
                     new AccessPages(places, tarn.policies, tarn.roles).screens(),
                     new TablePages(places, browsing, tarn.history).screens(),
                     List.of(

@@ -25,6 +25,9 @@ import dev.tarn.maintenance.check.Inventory;
 import dev.tarn.maintenance.collector.Purges;
 import dev.tarn.maintenance.retention.Expiry;
 import dev.tarn.maintenance.retention.Retention;
+import dev.tarn.read.CatalogReader;
+import dev.tarn.read.LocalSources;
+import dev.tarn.read.RemoteSources;
 import dev.tarn.storage.Storage;
 import dev.tarn.table.Entries;
 import dev.tarn.table.MetadataFiles;
@@ -57,6 +60,7 @@ final class Operations {
   final ViewCommits viewCommits;
   final Registrations registrations;
   final Vending vending;
+  final CatalogReader reader;
   final Purges purges;
   final Retention retention;
   final Inventory inventory;
@@ -86,9 +90,8 @@ final class Operations {
             database, access, resolver, storage, new FederationRules(access, guard, secrets));
     refreshStatuses = new RefreshStatuses(database);
     AuditDeduplicator auditDeduplicator = new AuditDeduplicator(database);
-    federated =
-        new FederatedCatalogs(
-            access, new RemoteCache(guard, secrets, storage, refreshStatuses), auditDeduplicator);
+    RemoteCache remotes = new RemoteCache(guard, secrets, storage, refreshStatuses);
+    federated = new FederatedCatalogs(remotes);
     namespaces = new Namespaces(database, access, resolver);
     metadataFiles = new MetadataFiles(storage, metrics);
     entries = new Entries(database, access, resolver, metadataFiles);
@@ -99,6 +102,13 @@ final class Operations {
     viewCommits = new ViewCommits(resolver, storage, entries, claims, committer);
     registrations = new Registrations(resolver, storage, claims, committer);
     vending = new Vending(database, access, resolver, storage, auditDeduplicator);
+    reader =
+        new CatalogReader(
+            resolver,
+            access,
+            policies,
+            new LocalSources(namespaces, entries, metadataFiles, vending),
+            new RemoteSources(access, remotes, auditDeduplicator));
     purges = new Purges(database, access, resolver, storage, jobs);
     retention =
         new Retention(

@@ -3,7 +3,6 @@ package dev.tarn.table;
 import static dev.tarn.access.Permission.TABLES_CREATE;
 import static dev.tarn.access.Permission.TABLES_DELETE;
 import static dev.tarn.access.Permission.TABLES_GET;
-import static dev.tarn.access.Permission.TABLES_LIST;
 import static dev.tarn.access.Permission.TABLES_UPDATE;
 import static dev.tarn.access.Permission.TABLES_UPDATE_DATA;
 
@@ -18,7 +17,6 @@ import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.Namespace;
-import dev.tarn.catalog.NamespaceName;
 import dev.tarn.catalog.Resolver;
 import dev.tarn.db.Database;
 import dev.tarn.db.Page;
@@ -42,35 +40,24 @@ public final class Entries {
     this.metadataFiles = metadataFiles;
   }
 
-  public Page<String> list(Caller caller, Kind kind, NamespaceName name, Page.Request page) {
-    Namespace namespace = resolver.namespace(caller, name, TABLES_LIST);
+  public Page<String> names(Namespace namespace, Kind kind, Page.Request page) {
     return page.of(
         database.query(sql -> EntryDao.list(sql, namespace, kind, page)), entry -> entry);
   }
 
-  public void checkExists(Caller caller, Kind kind, EntryName name) {
-    resolver.entry(caller, kind, name, TABLES_GET);
-  }
-
-  /** Engines also report on a table that they have staged, and log a failure if that is refused. */
-  public void checkReportable(Caller caller, EntryName name) {
-    try {
-      checkExists(caller, Kind.TABLE, name);
-    } catch (NoSuchTableException missing) {
-      if (!resolver.hasStaged(caller, name)) {
-        throw missing;
-      }
-    }
-  }
-
   public LoadedMetadata load(Caller caller, Kind kind, EntryName name, Permission permission) {
-    Entry entry = resolver.entry(caller, kind, name, permission);
+    return load(caller, resolver.entry(caller, kind, name, permission), permission);
+  }
+
+  /** Reads the metadata of an entry on which the caller has been found to hold the permission. */
+  public LoadedMetadata load(Caller caller, Entry resolved, Permission permission) {
+    Entry entry = resolved;
     while (true) {
       try {
         return new LoadedMetadata(entry, metadataFiles.read(caller, entry));
       } catch (NotFoundException missing) {
         // Later commits may have cleared the file away since the pointer was read.
-        Entry latest = resolver.entry(caller, kind, name, permission);
+        Entry latest = resolver.entry(caller, entry.kind(), entry.name(), permission);
         if (latest.pointer().equals(entry.pointer())) {
           throw missing;
         }

@@ -8,6 +8,7 @@ import com.google.common.base.Suppliers;
 import com.google.common.hash.Hashing;
 import dev.tarn.catalog.Entry;
 import dev.tarn.change.Pointer;
+import dev.tarn.http.Reply;
 import dev.tarn.storage.ConfinedFiles;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -44,7 +45,7 @@ public final class MetadataFile {
   private final AtomicLong sent = new AtomicLong();
   private final Supplier<ByteBuffer> offHeap;
 
-  MetadataFile(String location, byte[] json) {
+  public MetadataFile(String location, byte[] json) {
     this.pointer = new Pointer(location, Hashing.sha256().hashBytes(json), json.length);
     this.json = json;
     this.offHeap = Suppliers.memoize(() -> ByteBuffer.allocateDirect(json.length).put(json).flip());
@@ -132,17 +133,16 @@ public final class MetadataFile {
     return pointer;
   }
 
-  /**
-   * The bytes; for a file that is sent again and again, in memory that a socket needs no copy of.
-   */
-  public ByteBuffer buffer() {
-    return sent.incrementAndGet() > SENT_BEFORE_COPY
-        ? offHeap.get().duplicate()
-        : ByteBuffer.wrap(json);
-  }
-
   public void writeTo(OutputStream out) throws IOException {
-    out.write(json);
+    // A file that is sent often is copied off the heap once, which saves the socket a copy each
+    // time.
+    Reply.write(
+        out,
+        json,
+        () ->
+            sent.incrementAndGet() > SENT_BEFORE_COPY
+                ? offHeap.get().duplicate()
+                : ByteBuffer.wrap(json));
   }
 
   String text() {

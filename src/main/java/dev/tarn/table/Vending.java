@@ -30,7 +30,11 @@ public final class Vending {
   private final AuditDeduplicator audit;
 
   public Vending(
-      Database database, Access access, Resolver resolver, Storage storage, AuditDeduplicator audit) {
+      Database database,
+      Access access,
+      Resolver resolver,
+      Storage storage,
+      AuditDeduplicator audit) {
     this.audit = audit;
     this.database = database;
     this.access = access;
@@ -61,17 +65,11 @@ public final class Vending {
     return Optional.of(credential);
   }
 
-  /**
-   * The table whose credential a client asks to have renewed.
-   *
-   * @param id follows a table through a rename, and finds one that is only staged
-   */
-  public Entry toRefresh(Caller caller, EntryName name, Optional<UUID> id) {
-    if (id.isEmpty()) {
-      return resolver.entry(caller, Kind.TABLE, name, TABLES_GET_DATA);
-    }
+  /** The table, live or staged, whose credential a client asks to have renewed. */
+  public Entry toRefresh(Caller caller, EntryName name, UUID id) {
     Entry table =
-        resolver.tableById(caller, name.namespace().catalog(), id.get(), TABLES_GET_DATA)
+        resolver
+            .tableById(caller, name.namespace().catalog(), id, TABLES_GET_DATA)
             .orElseThrow(() -> Kind.TABLE.missing(name));
     // A token must never outlive the reservation that it was vended for.
     if (table.committed() == null

@@ -14,16 +14,15 @@ import dev.tarn.access.iam.Policies;
 import dev.tarn.access.iam.Policy;
 import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.EntryName;
-import dev.tarn.catalog.FederatedCatalogException;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.NamespaceName;
 import dev.tarn.catalog.Resolver;
-import dev.tarn.federation.FederatedCatalogs;
 import dev.tarn.http.Json;
 import dev.tarn.http.ProtoJson;
 import dev.tarn.http.Reply;
 import dev.tarn.http.Request;
 import dev.tarn.http.Route;
+import dev.tarn.read.CatalogReader;
 import dev.tarn.storage.Text;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +34,7 @@ import java.util.stream.Stream;
 import org.apache.iceberg.exceptions.BadRequestException;
 
 /** IAM policies, on Google's paths. */
-public record IamRoutes(Resolver resolver, FederatedCatalogs federated, Policies policies) {
+public record IamRoutes(Resolver resolver, CatalogReader reader, Policies policies) {
   private static final String IAM_CATALOG = "/v1/{prefix}";
   private static final String IAM_NAMESPACE = IAM_CATALOG + "/namespaces/{namespace}";
 
@@ -75,23 +74,11 @@ public record IamRoutes(Resolver resolver, FederatedCatalogs federated, Policies
   }
 
   private Resource namespace(Request request) {
-    try {
-      return resolver.visibleNamespace(request.caller(), NamespaceName.from(request)).resource();
-    } catch (FederatedCatalogException e) {
-      return federated.grantable(
-          request.caller(), e.catalog(), NamespaceName.from(request), policies::hasGrants);
-    }
+    return reader.grantable(request.caller(), NamespaceName.from(request)).resource();
   }
 
   private Resource entry(Request request, Kind kind) {
-    try {
-      return resolver
-          .visibleEntry(request.caller(), kind, EntryName.from(request, kind))
-          .resource();
-    } catch (FederatedCatalogException e) {
-      return federated.grantable(
-          request.caller(), e.catalog(), kind, EntryName.from(request, kind), policies::hasGrants);
-    }
+    return reader.grantable(request.caller(), kind, EntryName.from(request, kind)).resource();
   }
 
   private Reply test(Request request, Resource resource) {

@@ -9,19 +9,18 @@ import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.NamespaceName;
-import dev.tarn.db.Page;
 import dev.tarn.http.Paging;
 import dev.tarn.http.Reply;
 import dev.tarn.http.Request;
 import dev.tarn.http.Route;
+import dev.tarn.read.CatalogReader;
 import dev.tarn.table.Entries;
 import java.util.List;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.iceberg.util.JsonUtil;
 
 /** The routes that tables and views share. */
-public record EntryRoutes(Entries entries) {
+public record EntryRoutes(CatalogReader reader, Entries entries) {
   public static final String TABLE = NAMESPACE + "/tables/{table}";
   public static final String VIEW = NAMESPACE + "/views/{view}";
 
@@ -35,7 +34,7 @@ public record EntryRoutes(Entries entries) {
         Route.check(
             "HEAD",
             entry,
-            request -> entries.checkExists(request.caller(), kind, EntryName.from(request, kind))),
+            request -> reader.checkExists(request.caller(), kind, EntryName.from(request, kind))),
         action(
             "POST",
             CATALOG + "/" + kind.collection() + "/rename",
@@ -43,16 +42,11 @@ public record EntryRoutes(Entries entries) {
   }
 
   private Reply list(Kind kind, Request request) {
-    return listing(
-        request, page -> entries.list(request.caller(), kind, NamespaceName.from(request), page));
-  }
-
-  static Reply listing(Request request, Function<Page.Request, Page<String>> pages) {
     NamespaceName namespace = NamespaceName.from(request);
     return Paging.listing(
         request,
         "identifiers",
-        pages,
+        page -> reader.names(request.caller(), kind, namespace, page),
         (json, name) -> {
           json.writeStartObject();
           JsonUtil.writeStringArray("namespace", namespace.levels(), json);

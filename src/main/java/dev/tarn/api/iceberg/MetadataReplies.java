@@ -1,142 +1,118 @@
 package dev.tarn.api.iceberg;
 
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.ALWAYS;
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_EMPTY;
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.google.common.base.Strings;
 import com.google.common.hash.Hashing;
-import dev.tarn.catalog.Entry;
-import dev.tarn.catalog.EntryName;
 import dev.tarn.change.Pointer;
-import dev.tarn.http.Json;
 import dev.tarn.http.Reply;
-import dev.tarn.storage.VendedCredential;
+import dev.tarn.read.Loaded;
+import dev.tarn.read.StorageAccess;
 import dev.tarn.table.LoadedMetadata;
 import dev.tarn.table.MetadataFile;
-import java.net.URLEncoder;
 import java.time.Duration;
-import java.util.Optional;
-import java.util.TreeMap;
-import java.util.UUID;
-import org.eclipse.jetty.ee10.servlet.HttpOutput;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Replies that carry a metadata file, whose bytes are spliced in without being parsed. */
 final class MetadataReplies {
-  /** All that shapes the reply to a load. */
-  private record Shape(
-      UUID id,
-      EntryName name,
-      Pointer pointer,
-      boolean refsOnly,
-      Optional<VendedCredential> credential) {}
+  record Credential(String prefix, Map<String, String> config) {}
 
-  /** A reply's JSON up to the metadata, and its tag. */
+  record Credentials(@JsonProperty("storage-credentials") List<Credential> all) {
+    static Credentials of(StorageAccess storage) {
+      return new Credentials(
+          storage.credentials().entrySet().stream()
+              .map(entry -> new Credential(entry.getKey(), entry.getValue()))
+              .toList());
+    }
+  }
+
+  /** The fields of a reply that come before the metadata. */
+  record Fields(
+      @JsonInclude(NON_NULL) @Nullable Map<String, String> config,
+      @JsonInclude(NON_EMPTY) @JsonProperty("storage-credentials") List<Credential> credentials,
+      @JsonInclude(ALWAYS) @JsonProperty("metadata-location") @Nullable String location) {
+    static Fields of(StorageAccess storage, String location) {
+      return new Fields(
+          storage.config(), Credentials.of(storage).all(), Strings.emptyToNull(location));
+    }
+
+    /** The reply's JSON up to where the metadata goes. */
+    String start() {
+      String json = Reply.json(this).text();
+      return json.substring(0, json.length() - 1) + ",\"metadata\":";
+    }
+  }
+
+  /** Everything that the head of a table's reply depends on. */
+  private record Shape(Pointer pointer, boolean refsOnly, StorageAccess storage) {
+    /** A client keeps its old credential after a 304, so the tag changes with the credential. */
+    String etag() {
+      String all =
+          pointer.location()
+              + "\n"
+              + pointer.sha256()
+              + refsOnly
+              + storage.config()
+              + storage.credentials();
+      return '"' + Hashing.sha256().hashString(all, UTF_8).toString().substring(0, 32) + '"';
+    }
+  }
+
   private record Head(String start, String etag) {}
 
   private static final Cache<Shape, Head> HEADS =
       Caffeine.newBuilder()
-          .maximumSize(2000)
+          .maximumWeight(16 << 20)
+          .weigher((Shape shape, Head head) -> 2048 + 2 * head.start().length())
           .expireAfterWrite(Duration.ofMinutes(10))
           .executor(Runnable::run)
           .build();
 
   private MetadataReplies() {}
 
-  /** The metadata alone, as a commit answers; the tag is that of a plain load. */
+  /** The metadata alone, as a commit answers. Its tag is the one that a plain load would give. */
   static Reply plain(LoadedMetadata loaded) {
-    Entry entry = loaded.entry();
-    return splice(start(Json.object(), entry), loaded.file())
-        .withHeader("ETag", etag(entry.pointer(), false, Json.object()));
+    Pointer pointer = loaded.entry().pointer();
+    return splice(new Fields(null, List.of(), pointer.location()).start(), loaded.file())
+        .withHeader("ETag", new Shape(pointer, false, StorageAccess.NONE).etag());
   }
 
-  /** A view, or a table that is only staged. */
-  static Reply untagged(LoadedMetadata loaded, Optional<VendedCredential> credential) {
-    return splice(start(fields(loaded.entry(), credential), loaded.entry()), loaded.file());
-  }
-
-  /** A table as a load answers, with a credential if there is one. */
-  static Reply table(
-      Entry table, MetadataFile file, boolean refsOnly, Optional<VendedCredential> credential) {
+  static Reply table(Loaded table) {
     Head head =
         HEADS.get(
-            new Shape(table.id(), table.name(), table.pointer(), refsOnly, credential),
-            shape -> {
-              ObjectNode fields = fields(table, credential);
-              return new Head(
-                  start(fields, table), etag(table.pointer(), refsOnly, fields.get("config")));
-            });
-    return splice(head.start(), file).withHeader("ETag", head.etag());
+            new Shape(table.file().pointer(), table.refsOnly(), table.storage()),
+            shape ->
+                new Head(
+                    Fields.of(shape.storage(), shape.pointer().location()).start(), shape.etag()));
+    return splice(head.start(), table.file()).withHeader("ETag", head.etag());
   }
 
-  static ObjectNode credentials(Entry table, Optional<VendedCredential> credential) {
-    ObjectNode json = Json.object();
-    ArrayNode list = json.putArray("storage-credentials");
-    credential.ifPresent(
-        vended ->
-            list.addObject().put("prefix", vended.prefix()).set("config", config(table, vended)));
-    return json;
+  /** A staged table's metadata has not been stored, so it has no location and no tag. */
+  static Reply staged(Loaded table) {
+    return splice(Fields.of(table.storage(), "").start(), table.file());
   }
 
-  /** Some clients read a credential only from the first place, and some only from the second. */
-  private static ObjectNode fields(Entry entry, Optional<VendedCredential> credential) {
-    ObjectNode fields =
-        Json.object()
-            .set("config", credential.map(vended -> config(entry, vended)).orElseGet(Json::object));
-    return credential.isEmpty() ? fields : fields.setAll(credentials(entry, credential));
-  }
-
-  /** On 304 a client keeps its old credential, so the tag changes with the credential too. */
-  private static String etag(Pointer pointer, boolean refsOnly, JsonNode config) {
-    return etag(pointer.location() + "\n" + pointer.sha256() + refsOnly + config);
-  }
-
-  static String etag(String shape) {
-    return '"' + Hashing.sha256().hashString(shape, UTF_8).toString().substring(0, 32) + '"';
-  }
-
-  private static ObjectNode config(Entry table, VendedCredential credential) {
-    ObjectNode config = Json.object();
-    new TreeMap<>(credential.config()).forEach(config::put);
-    // The id keeps it working after a rename.
-    return config.put(
-        credential.refreshEndpointKey(), refreshEndpoint(table.name()) + "?table-id=" + table.id());
-  }
-
-  /** Relative to the client's own uri. */
-  static String refreshEndpoint(EntryName table) {
-    return "v1/%s/namespaces/%s/tables/%s/credentials"
-        .formatted(
-            table.namespace().catalog(), encode(table.namespace().joined()), encode(table.name()));
-  }
-
-  private static String encode(String name) {
-    return URLEncoder.encode(name, UTF_8).replace("+", "%20").replace(".", "%2E");
-  }
-
-  private static String start(ObjectNode fields, Entry entry) {
-    Pointer pointer = entry.committed();
-    String json =
-        fields.put("metadata-location", pointer == null ? null : pointer.location()).toString();
-    return json.substring(0, json.length() - 1) + ",\"metadata\":";
+  static Reply view(MetadataFile file, StorageAccess storage) {
+    return splice(Fields.of(storage, file.pointer().location()).start(), file);
   }
 
   private static Reply splice(String head, MetadataFile file) {
     byte[] start = head.getBytes(UTF_8);
-    int length = start.length + file.pointer().bytes() + 1;
     return Reply.ok(
             out -> {
               out.write(start);
-              // Handed an array, Jetty would send it in small slices, a system call each.
-              if (out instanceof HttpOutput socket && length > socket.getBufferSize()) {
-                socket.write(file.buffer());
-              } else {
-                file.writeTo(out);
-              }
+              file.writeTo(out);
               out.write('}');
             })
-        .withHeader("Content-Length", Integer.toString(length));
+        .withHeader("Content-Length", Integer.toString(start.length + file.pointer().bytes() + 1));
   }
 }

@@ -11,22 +11,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.NamespaceName;
 import dev.tarn.catalog.namespace.Namespaces;
-import dev.tarn.db.Page;
 import dev.tarn.http.Json;
 import dev.tarn.http.Paging;
 import dev.tarn.http.Reply;
 import dev.tarn.http.Request;
 import dev.tarn.http.Route;
+import dev.tarn.read.CatalogReader;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.apache.iceberg.util.JsonUtil;
 
 /** Iceberg's namespace routes. */
-public record NamespaceRoutes(Namespaces namespaces) {
+public record NamespaceRoutes(CatalogReader reader, Namespaces namespaces) {
   public List<Route> routes() {
     return List.of(
         get(CATALOG + "/namespaces", this::list),
@@ -41,7 +40,7 @@ public record NamespaceRoutes(Namespaces namespaces) {
         Route.check(
             "HEAD",
             NAMESPACE,
-            request -> namespaces.checkExists(request.caller(), NamespaceName.from(request))),
+            request -> reader.checkExists(request.caller(), NamespaceName.from(request))),
         action(
             "DELETE",
             NAMESPACE,
@@ -51,26 +50,17 @@ public record NamespaceRoutes(Namespaces namespaces) {
   }
 
   private Reply list(Request request) {
-    return listing(
-        request,
-        (parent, page) ->
-            parent.isPresent()
-                ? namespaces.list(request.caller(), parent.get(), page)
-                : namespaces.list(request.caller(), CatalogName.from(request), page));
-  }
-
-  static Reply listing(
-      Request request, BiFunction<Optional<NamespaceName>, Page.Request, Page<String>> pages) {
+    CatalogName catalog = CatalogName.from(request);
     Optional<NamespaceName> parent =
         request
             .query("parent")
             .filter(joined -> !joined.isEmpty())
-            .map(joined -> NamespaceName.parse(CatalogName.from(request), joined));
+            .map(joined -> NamespaceName.parse(catalog, joined));
     List<String> above = parent.map(NamespaceName::levels).orElse(List.of());
     return Paging.listing(
         request,
         "namespaces",
-        page -> pages.apply(parent, page),
+        page -> reader.namespaces(request.caller(), catalog, parent, page),
         (json, level) ->
             json.writeObject(Stream.concat(above.stream(), Stream.of(level)).toList()));
   }
@@ -110,10 +100,10 @@ public record NamespaceRoutes(Namespaces namespaces) {
   }
 
   private Reply describe(Request request, NamespaceName name) {
-    return describe(name, namespaces.properties(request.caller(), name));
+    return describe(name, reader.properties(request.caller(), name));
   }
 
-  static Reply describe(NamespaceName name, Map<String, String> properties) {
+  private static Reply describe(NamespaceName name, Map<String, String> properties) {
     return Reply.json(
         Json.object().putPOJO("namespace", name.levels()).putPOJO("properties", properties));
   }

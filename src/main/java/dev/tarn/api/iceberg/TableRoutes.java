@@ -8,9 +8,7 @@ import static dev.tarn.http.Route.get;
 import static dev.tarn.http.Route.post;
 import static java.util.Objects.requireNonNull;
 
-import dev.tarn.access.Permission;
 import dev.tarn.catalog.CatalogName;
-import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.NamespaceName;
@@ -20,11 +18,10 @@ import dev.tarn.http.Request;
 import dev.tarn.http.Route;
 import dev.tarn.maintenance.collector.Purges;
 import dev.tarn.maintenance.retention.Retention;
-import dev.tarn.storage.VendedCredential;
+import dev.tarn.read.CatalogReader;
+import dev.tarn.read.Loaded;
 import dev.tarn.table.Entries;
 import dev.tarn.table.LoadedMetadata;
-import dev.tarn.table.MetadataFiles;
-import dev.tarn.table.Vending;
 import dev.tarn.table.commit.NewTable;
 import dev.tarn.table.commit.Registrations;
 import dev.tarn.table.commit.TableCommits;
@@ -39,11 +36,10 @@ import org.apache.iceberg.rest.requests.ReportMetricsRequestParser;
 
 /** Iceberg's table routes. */
 public record TableRoutes(
+    CatalogReader reader,
     Entries entries,
-    MetadataFiles metadataFiles,
     TableCommits commits,
     Registrations registrations,
-    Vending vending,
     Purges purges,
     Retention retention) {
 
@@ -77,8 +73,7 @@ public record TableRoutes(
         request,
         body.staged()
             ? commits.stage(request.caller(), body.table())
-            : commits.create(request.caller(), body.table()),
-        false);
+            : commits.create(request.caller(), body.table()));
   }
 
   private Reply createdAgain(Request request, String outcome) {
@@ -88,14 +83,13 @@ public record TableRoutes(
           commits.stageAgain(
               request.caller(),
               request.body(json -> IcebergBodies.newTable(NamespaceName.from(request), json)),
-              outcome),
-          false);
+              outcome));
     }
     LoadedMetadata table =
         entries.loadAgain(request.caller(), CatalogName.from(request), UUID.fromString(outcome));
     // Nothing is vended for a table that has been dropped since.
     return entries.isLive(request.caller(), table.entry())
-        ? describe(request, table, false)
+        ? describe(request, table)
         : MetadataReplies.plain(table);
   }
 
@@ -110,31 +104,14 @@ public record TableRoutes(
     return describe(
         request,
         registrations.register(
-            request.caller(), Kind.TABLE, name, body.metadataLocation(), body.overwrite()),
-        false);
+            request.caller(), Kind.TABLE, name, body.metadataLocation(), body.overwrite()));
   }
 
   private Reply load(Request request) {
-    boolean refsOnly = wantsRefsOnly(request);
-    return unlessHeld(
-        request,
-        describe(
-            request,
-            entries.load(request.caller(), Kind.TABLE, table(request), Permission.TABLES_GET),
-            refsOnly));
-  }
-
-  static boolean wantsRefsOnly(Request request) {
-    return request.choice("snapshots", "all", "refs").equals("refs");
-  }
-
-  static boolean wantsCredentials(Request request) {
-    return request.headerList("X-Iceberg-Access-Delegation").stream()
-        .anyMatch("vended-credentials"::equalsIgnoreCase);
-  }
-
-  /** The reply, or a 304 if the client holds its tag. */
-  static Reply unlessHeld(Request request, Reply reply) {
+    boolean refsOnly = request.choice("snapshots", "all", "refs").equals("refs");
+    Reply reply =
+        MetadataReplies.table(
+            reader.load(request.caller(), Kind.TABLE, table(request), options(request, refsOnly)));
     String etag = requireNonNull(reply.headers().get("ETag"));
     // A proxy that compresses a reply marks its tag as weak.
     boolean unchanged =
@@ -143,18 +120,18 @@ public record TableRoutes(
     return unchanged ? new Reply(304, Map.of("ETag", etag), null) : reply;
   }
 
-  private Reply describe(Request request, LoadedMetadata loaded, boolean refsOnly) {
-    Entry table = loaded.entry();
+  private Reply describe(Request request, LoadedMetadata made) {
+    Loaded table = reader.local().describe(request.caller(), made, options(request, false));
+    return made.entry().committed() == null
+        ? MetadataReplies.staged(table)
+        : MetadataReplies.table(table);
+  }
 
-    Optional<VendedCredential> credential =
-        wantsCredentials(request) ? vending.vend(request.caller(), table) : Optional.empty();
-    return table.committed() == null
-        ? MetadataReplies.untagged(loaded, credential)
-        : MetadataReplies.table(
-            table,
-            refsOnly ? metadataFiles.withRefsOnly(loaded.file()) : loaded.file(),
-            refsOnly,
-            credential);
+  private static Loaded.Options options(Request request, boolean refsOnly) {
+    return new Loaded.Options(
+        refsOnly,
+        request.headerList("X-Iceberg-Access-Delegation").stream()
+            .anyMatch("vended-credentials"::equalsIgnoreCase));
   }
 
   private Reply commit(Request request) {
@@ -185,13 +162,13 @@ public record TableRoutes(
         request
             .query("table-id")
             .map(text -> Invalid.refuse("read table-id", () -> UUID.fromString(text)));
-    Entry table = vending.toRefresh(request.caller(), table(request), id);
-    return Reply.json(MetadataReplies.credentials(table, vending.vend(request.caller(), table)));
+    return Reply.json(
+        MetadataReplies.Credentials.of(reader.credentials(request.caller(), table(request), id)));
   }
 
   /** Engines send a report after every scan and commit. Tarn checks its form, and keeps nothing. */
   private void acceptMetrics(Request request) {
-    entries.checkReportable(request.caller(), table(request));
+    reader.checkReportable(request.caller(), table(request));
     request.body(ReportMetricsRequestParser::fromJson);
   }
 

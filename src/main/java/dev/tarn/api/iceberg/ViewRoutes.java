@@ -6,7 +6,6 @@ import static dev.tarn.http.Route.action;
 import static dev.tarn.http.Route.get;
 import static dev.tarn.http.Route.post;
 
-import dev.tarn.access.Permission;
 import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
@@ -14,12 +13,14 @@ import dev.tarn.catalog.NamespaceName;
 import dev.tarn.http.Reply;
 import dev.tarn.http.Request;
 import dev.tarn.http.Route;
+import dev.tarn.read.CatalogReader;
+import dev.tarn.read.Loaded;
+import dev.tarn.read.StorageAccess;
 import dev.tarn.table.Entries;
 import dev.tarn.table.LoadedMetadata;
 import dev.tarn.table.commit.Registrations;
 import dev.tarn.table.commit.ViewCommits;
 import java.util.List;
-import java.util.Optional;
 import java.util.UUID;
 import org.apache.iceberg.rest.requests.CreateViewRequest;
 import org.apache.iceberg.rest.requests.CreateViewRequestParser;
@@ -28,26 +29,26 @@ import org.apache.iceberg.rest.requests.RegisterViewRequestParser;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
 
 /** Iceberg's view routes. */
-public record ViewRoutes(Entries entries, ViewCommits commits, Registrations registrations) {
+public record ViewRoutes(
+    CatalogReader reader, Entries entries, ViewCommits commits, Registrations registrations) {
   public List<Route> routes() {
     return List.of(
         post(NAMESPACE + "/views", this::create).replayedBy(this::again),
         post(NAMESPACE + "/register-view", this::register).replayedBy(this::again),
-        get(
-            VIEW,
-            request ->
-                describe(
-                    entries.load(
-                        request.caller(),
-                        Kind.VIEW,
-                        EntryName.from(request, Kind.VIEW),
-                        Permission.TABLES_GET))),
+        get(VIEW, this::load),
         post(VIEW, this::commit).replayedBy(this::again),
         action(
             "DELETE",
             VIEW,
             request ->
                 entries.drop(request.caller(), Kind.VIEW, EntryName.from(request, Kind.VIEW))));
+  }
+
+  private Reply load(Request request) {
+    Loaded view =
+        reader.load(
+            request.caller(), Kind.VIEW, EntryName.from(request, Kind.VIEW), Loaded.Options.PLAIN);
+    return MetadataReplies.view(view.file(), view.storage());
   }
 
   private Reply create(Request request) {
@@ -80,6 +81,6 @@ public record ViewRoutes(Entries entries, ViewCommits commits, Registrations reg
   }
 
   private static Reply describe(LoadedMetadata view) {
-    return MetadataReplies.untagged(view, Optional.empty());
+    return MetadataReplies.view(view.file(), StorageAccess.NONE);
   }
 }

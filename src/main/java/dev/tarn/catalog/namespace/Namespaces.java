@@ -2,8 +2,6 @@ package dev.tarn.catalog.namespace;
 
 import static dev.tarn.access.Permission.NAMESPACES_CREATE;
 import static dev.tarn.access.Permission.NAMESPACES_DELETE;
-import static dev.tarn.access.Permission.NAMESPACES_GET;
-import static dev.tarn.access.Permission.NAMESPACES_LIST;
 import static dev.tarn.access.Permission.NAMESPACES_UPDATE;
 import static dev.tarn.access.Permission.TABLES_REGISTER;
 
@@ -15,7 +13,6 @@ import dev.tarn.access.Caller;
 import dev.tarn.access.audit.AuditDao;
 import dev.tarn.access.idempotency.IdempotencyDao;
 import dev.tarn.catalog.Catalog;
-import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.Names;
 import dev.tarn.catalog.Namespace;
 import dev.tarn.catalog.NamespaceName;
@@ -100,24 +97,17 @@ public final class Namespaces {
   }
 
   /** The names of a catalog's top-level namespaces. */
-  public Page<String> list(Caller caller, CatalogName name, Page.Request page) {
-    Catalog catalog = resolver.catalog(caller, name, NAMESPACES_LIST);
+  public Page<String> topLevel(Catalog catalog, Page.Request page) {
     return page.of(
         database.query(sql -> NamespaceDao.topLevel(sql, catalog, page)), level -> level);
   }
 
   /** The last levels of the namespaces right under a parent. */
-  public Page<String> list(Caller caller, NamespaceName name, Page.Request page) {
-    Namespace parent = resolver.namespace(caller, name, NAMESPACES_LIST);
+  public Page<String> children(Namespace parent, Page.Request page) {
     return page.of(database.query(sql -> NamespaceDao.children(sql, parent, page)), level -> level);
   }
 
-  public void checkExists(Caller caller, NamespaceName name) {
-    resolver.visibleNamespace(caller, name);
-  }
-
-  public Map<String, String> properties(Caller caller, NamespaceName name) {
-    Namespace namespace = resolver.namespace(caller, name, NAMESPACES_GET);
+  public Map<String, String> properties(Namespace namespace) {
     return withLocation(
         database.query(sql -> NamespaceDao.properties(sql, namespace, false)),
         namespace.location());

@@ -8,7 +8,6 @@ import dev.tarn.cli.client.Levels;
 import dev.tarn.cli.client.ResourceName;
 import dev.tarn.concurrent.Threads;
 import dev.tarn.federation.client.RemoteClient;
-import dev.tarn.federation.client.RemoteEntry;
 import dev.tarn.federation.client.RemoteException;
 import dev.tarn.table.commit.Imports;
 import java.util.ArrayList;
@@ -174,7 +173,7 @@ final class Transfer {
       Optional<String> location =
           source
               .load(kind, levels, name, /* refsOnly= */ true, /* credentials= */ false)
-              .map(RemoteEntry::metadataLocation)
+              .map(loaded -> loaded.file().pointer().location())
               .filter(text -> !text.isEmpty());
       if (location.isEmpty()) {
         tally.problem(

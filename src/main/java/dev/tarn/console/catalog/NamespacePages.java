@@ -10,7 +10,6 @@ import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.NamespaceName;
 import dev.tarn.catalog.namespace.Namespaces;
-import dev.tarn.console.Browsing;
 import dev.tarn.console.FlashMessage;
 import dev.tarn.console.Link;
 import dev.tarn.console.Listing;
@@ -21,6 +20,7 @@ import dev.tarn.console.Screen;
 import dev.tarn.http.Request;
 import dev.tarn.maintenance.check.Inventory;
 import dev.tarn.maintenance.check.InventoryDao;
+import dev.tarn.read.CatalogReader;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a catalog or a namespace holds, and the form that adds a namespace. */
 public record NamespacePages(
-    Places places, Browsing browsing, Namespaces namespaces, Inventory inventory) {
+    Places places, CatalogReader reader, Namespaces namespaces, Inventory inventory) {
   /**
    * A table in a list.
    *
@@ -68,7 +68,7 @@ public record NamespacePages(
                 .map(size -> new Table(link(Kind.TABLE, name, size.name()), size))
             : entries(request, place, Kind.TABLE, name).map(link -> new Table(link, null)),
         entries(request, place, Kind.VIEW, name),
-        place.may(NAMESPACES_GET) ? browsing.properties(request.caller(), place, name) : Map.of());
+        place.may(NAMESPACES_GET) ? reader.properties(request.caller(), name) : Map.of());
   }
 
   private Listing<Link> entries(Request request, Place place, Kind kind, NamespaceName name) {
@@ -76,7 +76,7 @@ public record NamespacePages(
         ? Listing.of(
                 request,
                 kind.collection(),
-                page -> browsing.names(request.caller(), place, kind, name, page))
+                page -> reader.names(request.caller(), kind, name, page))
             .map(entry -> link(kind, name, entry))
         : Listing.none();
   }
@@ -86,7 +86,7 @@ public record NamespacePages(
         ? Listing.of(
                 request,
                 "namespaces",
-                page -> browsing.namespaces(request.caller(), place, parent, page))
+                page -> reader.namespaces(request.caller(), place.inCatalog().name(), parent, page))
             .map(level -> new Link(level, Paths.of(child(request, parent, level))))
         : Listing.none();
   }

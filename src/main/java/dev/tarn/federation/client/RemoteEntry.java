@@ -3,10 +3,8 @@ package dev.tarn.federation.client;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.hash.HashCode;
-import com.google.common.hash.Hashing;
+import dev.tarn.table.MetadataFile;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
@@ -15,11 +13,10 @@ import org.apache.iceberg.util.JsonUtil;
 /**
  * A remote table or view.
  *
- * @param json the metadata as the remote sent it, of whichever format version
+ * @param file the metadata as the remote sent it, of any format version. Its location is empty if
+ *     the remote gave none.
  */
-@SuppressWarnings("ArrayRecordComponent") // Never compared.
-public record RemoteEntry(
-    String metadataLocation, byte[] json, HashCode metadataHash, StorageSettings storage) {
+public record RemoteEntry(MetadataFile file, StorageSettings storage) {
   /** Empty if the reply is not a load's. The metadata is only skimmed, since it can be large. */
   static Optional<RemoteEntry> parse(
       Answer answer, Map<String, String> catalogSettings, boolean credentials) {
@@ -48,9 +45,7 @@ public record RemoteEntry(
         ? Optional.empty()
         : Optional.of(
             new RemoteEntry(
-                rest.path("metadata-location").asText(""),
-                metadata,
-                Hashing.sha256().hashBytes(metadata),
+                new MetadataFile(rest.path("metadata-location").asText(""), metadata),
                 StorageSettings.of(catalogSettings, rest, location, credentials)));
   }
 
@@ -62,9 +57,5 @@ public record RemoteEntry(
       }
     }
     return location;
-  }
-
-  public ByteBuffer metadata() {
-    return ByteBuffer.wrap(json).asReadOnlyBuffer();
   }
 }

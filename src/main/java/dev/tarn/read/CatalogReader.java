@@ -1,0 +1,124 @@
+package dev.tarn.read;
+
+import static dev.tarn.access.Permission.NAMESPACES_GET;
+import static dev.tarn.access.Permission.NAMESPACES_LIST;
+import static dev.tarn.access.Permission.TABLES_GET;
+import static dev.tarn.access.Permission.TABLES_LIST;
+
+import dev.tarn.access.Access;
+import dev.tarn.access.Caller;
+import dev.tarn.access.Permission;
+import dev.tarn.access.Resource;
+import dev.tarn.access.iam.Policies;
+import dev.tarn.catalog.Catalog;
+import dev.tarn.catalog.CatalogName;
+import dev.tarn.catalog.EntryName;
+import dev.tarn.catalog.Kind;
+import dev.tarn.catalog.NamespaceName;
+import dev.tarn.catalog.Resolved;
+import dev.tarn.catalog.Resolver;
+import dev.tarn.db.Page;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+
+/**
+ * The one way for the API and the console to read what a catalog holds, whether Tarn keeps it or
+ * federates it. Each read resolves the name, checks the permission, and asks the name's source.
+ */
+public record CatalogReader(
+    Resolver resolver, Access access, Policies policies, LocalSources local, RemoteSources remote) {
+  /** Something in a catalog on which roles can be granted. */
+  public record Grantable(Catalog catalog, Resource resource) {}
+
+  /** The last levels of the namespaces right under a parent, or at the top of the catalog. */
+  public Page<String> namespaces(
+      Caller caller, CatalogName name, Optional<NamespaceName> parent, Page.Request page) {
+    if (parent.isPresent()) {
+      return permit(caller, source(caller, parent.get()), NAMESPACES_LIST).namespaces(page);
+    }
+    Catalog catalog = resolver.visibleCatalog(caller, name);
+    access.require(caller, catalog.resource(), NAMESPACES_LIST);
+    return Resolved.of(catalog)
+        .match(
+            own -> local.topLevel(own, page),
+            federated -> remote.topLevel(caller, federated, page));
+  }
+
+  public Page<String> names(Caller caller, Kind kind, NamespaceName name, Page.Request page) {
+    return permit(caller, source(caller, name), TABLES_LIST).names(kind, page);
+  }
+
+  public Map<String, String> properties(Caller caller, NamespaceName name) {
+    return permit(caller, source(caller, name), NAMESPACES_GET).properties();
+  }
+
+  public void checkExists(Caller caller, NamespaceName name) {
+    source(caller, name).checkExists();
+  }
+
+  public void checkExists(Caller caller, Kind kind, EntryName name) {
+    permit(caller, source(caller, kind, name), TABLES_GET).checkExists();
+  }
+
+  /** Engines also report on a table that they have staged, and log a failure if that is refused. */
+  public void checkReportable(Caller caller, EntryName name) {
+    try {
+      permit(caller, source(caller, Kind.TABLE, name), TABLES_GET);
+    } catch (NoSuchTableException missing) {
+      if (!resolver.hasStaged(caller, name)) {
+        throw missing;
+      }
+    }
+  }
+
+  public Loaded load(Caller caller, Kind kind, EntryName name, Loaded.Options options) {
+    return permit(caller, source(caller, kind, name), TABLES_GET).load(options);
+  }
+
+  /**
+   * Renews a table's credentials.
+   *
+   * @param id follows one of Tarn's own tables through a rename, and finds one that is only staged
+   */
+  public StorageAccess credentials(Caller caller, EntryName name, Optional<UUID> id) {
+    if (id.isPresent()) {
+      return local.credentials(caller, name, id.get());
+    }
+    Source.OfEntry table = source(caller, Kind.TABLE, name);
+    return permit(caller, table, table.credentialsPermission()).credentials();
+  }
+
+  public Grantable grantable(Caller caller, NamespaceName name) {
+    return grantable(source(caller, name));
+  }
+
+  public Grantable grantable(Caller caller, Kind kind, EntryName name) {
+    return grantable(source(caller, kind, name));
+  }
+
+  private Grantable grantable(Source source) {
+    source.checkGrantable(policies::hasGrants);
+    return new Grantable(source.catalog(), source.resource());
+  }
+
+  private Source.OfNamespace source(Caller caller, NamespaceName name) {
+    return resolver
+        .resolve(caller, name)
+        .match(local::namespace, catalog -> remote.namespace(caller, catalog, name));
+  }
+
+  private Source.OfEntry source(Caller caller, Kind kind, EntryName name) {
+    return resolver
+        .resolve(caller, kind, name)
+        .match(
+            entry -> local.entry(caller, entry),
+            catalog -> remote.entry(caller, catalog, kind, name));
+  }
+
+  private <S extends Source> S permit(Caller caller, S source, Permission permission) {
+    access.require(caller, source.resource(), permission);
+    return source;
+  }
+}

@@ -1,0 +1,189 @@
+package dev.tarn.read;
+
+import static dev.tarn.access.Permission.TABLES_GET;
+import static dev.tarn.access.Permission.TABLES_GET_DATA;
+import static dev.tarn.access.Permission.TABLES_UPDATE_DATA;
+import static dev.tarn.federation.RemoteCache.federation;
+
+import dev.tarn.access.Access;
+import dev.tarn.access.Caller;
+import dev.tarn.access.Permission;
+import dev.tarn.access.Resource;
+import dev.tarn.access.audit.AuditDeduplicator;
+import dev.tarn.catalog.Catalog;
+import dev.tarn.catalog.EntryName;
+import dev.tarn.catalog.Kind;
+import dev.tarn.catalog.NamespaceName;
+import dev.tarn.catalog.Resolver;
+import dev.tarn.db.Page;
+import dev.tarn.federation.RemoteCache;
+import dev.tarn.federation.client.RemoteEntry;
+import dev.tarn.federation.client.StorageSettings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * Reads the namespaces, tables and views of federated catalogs. What a catalog's filters leave out,
+ * or the caller may not see, is reported as missing before the remote is asked.
+ */
+public record RemoteSources(Access access, RemoteCache remotes, AuditDeduplicator audit) {
+  Page<String> topLevel(Caller caller, Catalog catalog, Page.Request page) {
+    Page<String> found = remotes.namespaces(catalog, List.of(), page).orElseThrow();
+    audit.record(caller, "namespaces.list", catalog.resource());
+    return found;
+  }
+
+  Source.OfNamespace namespace(Caller caller, Catalog catalog, NamespaceName name) {
+    Resource resource = resource(catalog, name);
+    if (!federation(catalog).filters().leadsTo(name.levels())
+        || !access.reveals(caller, resource)) {
+      throw Resolver.missing(name);
+    }
+    return new RemoteNamespace(this, caller, catalog, name, resource);
+  }
+
+  Source.OfEntry entry(Caller caller, Catalog catalog, Kind kind, EntryName name) {
+    Resource namespace = resource(catalog, name.namespace());
+    UUID id = Resource.idOf(namespace.id() + "/" + kind.collection() + "/" + name.name());
+    Resource resource =
+        namespace.child(Resource.Level.TABLE, kind.collection(), name.name(), List.of(id));
+    if (!federation(catalog).filters().shows(name.namespace().levels())
+        || !access.reveals(caller, resource)) {
+      throw kind.missing(name);
+    }
+    return new RemoteTableOrView(this, caller, catalog, kind, name, resource);
+  }
+
+  /** Tarn knows a remote's contents only by their names, so it derives their ids from those. */
+  private static Resource resource(Catalog catalog, NamespaceName name) {
+    List<UUID> ancestorIds = new ArrayList<>();
+    UUID id = catalog.id();
+    for (String level : name.levels()) {
+      id = Resource.idOf(id + "/namespaces/" + level);
+      ancestorIds.add(id);
+    }
+    return catalog
+        .resource()
+        .child(Resource.Level.NAMESPACE, "namespaces", name.joined(), ancestorIds);
+  }
+
+  private record RemoteNamespace(
+      RemoteSources remote, Caller caller, Catalog catalog, NamespaceName name, Resource resource)
+      implements Source.OfNamespace {
+    @Override
+    public Page<String> namespaces(Page.Request page) {
+      return audited("namespaces.list", remote.remotes.namespaces(catalog, name.levels(), page));
+    }
+
+    @Override
+    public Page<String> names(Kind kind, Page.Request page) {
+      return isShown()
+          ? audited(kind.action("list"), remote.remotes.names(catalog, kind, name.levels(), page))
+          : new Page<>(List.of(), null);
+    }
+
+    @Override
+    public Map<String, String> properties() {
+      Map<String, String> properties =
+          remote
+              .remotes
+              .properties(catalog, name.levels())
+              .orElseThrow(() -> Resolver.missing(name));
+      return isShown() ? properties : Map.of();
+    }
+
+    @Override
+    public void checkExists() {
+      properties();
+    }
+
+    @Override
+    public void checkGrantable(Predicate<Resource> hasGrants) {
+      if (!hasGrants.test(resource)) {
+        checkExists();
+      }
+    }
+
+    /** A namespace that only lies on the way to a filter's namespace appears empty. */
+    private boolean isShown() {
+      return federation(catalog).filters().shows(name.levels());
+    }
+
+    private Page<String> audited(String action, Optional<Page<String>> listing) {
+      Page<String> found = listing.orElseThrow(() -> Resolver.missing(name));
+      remote.audit.record(caller, action, resource);
+      return found;
+    }
+  }
+
+  private record RemoteTableOrView(
+      RemoteSources remote,
+      Caller caller,
+      Catalog catalog,
+      Kind kind,
+      EntryName name,
+      Resource resource)
+      implements Source.OfEntry {
+    @Override
+    public Loaded load(Loaded.Options options) {
+      boolean vends =
+          options.credentials()
+              && Stream.of(credentialsPermission(), TABLES_UPDATE_DATA)
+                  .anyMatch(permission -> remote.access.allows(caller, resource, permission));
+      RemoteEntry entry = fetch(options.refsOnly(), vends);
+      remote.audit.record(caller, kind.action("load"), resource);
+      StorageSettings storage = entry.storage();
+      if (!storage.credentials().isEmpty()) {
+        remote.audit.record(
+            caller,
+            "tables.vend",
+            resource,
+            storage.credentials().hashCode(),
+            () ->
+                "the remote's credential for "
+                    + storage.credentials().keySet()
+                    + storage.expires().map(end -> ", until " + end).orElse(""));
+      }
+      return new Loaded(entry.file(), options.refsOnly(), new StorageAccess.Relayed(name, storage));
+    }
+
+    /**
+     * Tarn cannot narrow a remote's credential. It therefore assumes that one can write, unless the
+     * catalog's administrator has said that Tarn's identity on the remote is read-only.
+     */
+    @Override
+    public Permission credentialsPermission() {
+      return federation(catalog).readOnlyIdentity() ? TABLES_GET_DATA : TABLES_UPDATE_DATA;
+    }
+
+    @Override
+    public StorageAccess credentials() {
+      remote.access.require(caller, resource, TABLES_GET);
+      return load(new Loaded.Options(/* refsOnly= */ true, /* credentials= */ true)).storage();
+    }
+
+    @Override
+    public void checkExists() {
+      load(Loaded.Options.PLAIN);
+    }
+
+    @Override
+    public void checkGrantable(Predicate<Resource> hasGrants) {
+      if (!hasGrants.test(resource)) {
+        fetch(/* refsOnly= */ true, /* credentials= */ false);
+      }
+    }
+
+    private RemoteEntry fetch(boolean refsOnly, boolean credentials) {
+      return remote
+          .remotes
+          .load(catalog, kind, name, refsOnly, credentials)
+          .orElseThrow(() -> kind.missing(name));
+    }
+  }
+}
