@@ -9,6 +9,7 @@ import dev.tarn.testing.Api;
 import dev.tarn.testing.Bucket;
 import dev.tarn.testing.DebianPostgres;
 import dev.tarn.testing.Lake;
+import dev.tarn.testing.PostgresProxy;
 import dev.tarn.testing.Scratch;
 import dev.tarn.testing.TestPostgres;
 import dev.tarn.testing.TestServer;
@@ -216,6 +217,135 @@ class ReplicationIT {
             "/" + eu.id() + ":failover",
             "{`primaryReplica`:`us`,`conditionalFailoverReplicationTime`:`" + written + "`}")
         .refused(400, "no standby");
+  }
+
+  private TestServer region(String name, String database, String peer, String peerDatabase) {
+    return own(
+        new TestServer(
+            database,
+            "--region=" + name,
+            "--peer-region=" + peer,
+            "--peer-database-url=" + peerDatabase));
+  }
+
+  private static void awaitReadiness(Lake at, int status) {
+    await()
+        .atMost(Duration.ofSeconds(30))
+        .until(() -> at.server().anonymous().get("/readyz").status() == status);
+  }
+
+  private void replicateHeartbeat(DebianPostgres standby, String age) {
+    usDatabase.execute("update region set heartbeat = now() - interval '" + age + "'");
+    Function<DebianPostgres, String> heartbeat =
+        postgres ->
+            TestPostgres.connect(postgres.url())
+                .withHandle(
+                    sql ->
+                        sql.select("select heartbeat::text from region").mapTo(String.class).one());
+    await().until(() -> heartbeat.apply(standby).equals(heartbeat.apply(usDatabase)));
+  }
+
+  @Test
+  void aStandbyThatFallsBehindStopsServingWhatWasRevoked() {
+    TwoRegions regions = startTwoRegions();
+    Lake eu = regions.eu();
+    Lake reader = regions.us().asNew("viewer", "").on(eu.server());
+    await().until(() -> reader.load("t").status() == 200);
+    TestServer us = (TestServer) regions.us().server();
+    TestServer euServer = (TestServer) eu.server();
+    us.close();
+
+    // A primary on which nothing happens is not ahead, however old its last heartbeat is.
+    replicateHeartbeat(regions.euDatabase(), "1 hour");
+    euServer.restart();
+    reader.load("t").ok();
+
+    replicateHeartbeat(regions.euDatabase(), "31 seconds");
+    regions.euDatabase().execute("select pg_wal_replay_pause()");
+    usDatabase.execute("delete from role_binding; update region set heartbeat = now()");
+    awaitReadiness(eu, 503);
+    reader.load("t").refused(503, "behind", "replication");
+    regions.euDatabase().execute("select pg_wal_replay_resume()");
+    awaitReadiness(eu, 200);
+    reader.load("t").refused(404);
+
+    // Reads outlast a lost primary for a while.
+    replicateHeartbeat(regions.euDatabase(), "14 minutes");
+    usDatabase.close();
+    euServer.restart();
+    eu.load("t").ok();
+    usDatabase.start();
+    replicateHeartbeat(regions.euDatabase(), "16 minutes");
+    usDatabase.close();
+    awaitReadiness(eu, 503);
+    eu.load("t").refused(503, "behind");
+    own(new TestServer(regions.euDatabase().url()))
+        .anonymous()
+        .get("/readyz")
+        .refused(503, "behind");
+
+    // It can still take over, and so can one whose failover died right after the promotion.
+    regions.euDatabase().execute("select pg_promote()");
+    failOver(eu, ",`conditionalFailoverReplicationTime`:`2020-01-01T00:00:00Z`").ok();
+    await().until(() -> eu.setProperty("t", "k", "v").status() == 200);
+    awaitReadiness(eu, 200);
+  }
+
+  @Test
+  void aPrimaryThatCannotReachItsPeerTakesNoWriteAfterARestartUntilItIsToldTo() {
+    new TestServer(usDatabase.url(), "--region=us").close();
+    DebianPostgres euDatabase = own(usDatabase.startStandby());
+    PostgresProxy toUs = own(new PostgresProxy(usDatabase.port()));
+    PostgresProxy toEu = own(new PostgresProxy(euDatabase.port()));
+    TestServer server =
+        region("us", toUs.proxied(usDatabase.url()), "eu", toEu.proxied(euDatabase.url()));
+    Lake us = server.newBucketLake();
+    us.create("t");
+    Runnable tell =
+        () -> {
+          server.catalogs("p").post("/" + us.id() + ":failover", "{`primaryReplica`:`us`}").ok();
+          await().until(() -> us.setProperty("t", "k", Scratch.unique("v")).status() == 200);
+        };
+
+    // Losing the standby alone stops nothing, not even a process that joins the others.
+    toEu.setDown(true);
+    try (TestServer sibling = server.sibling()) {
+      await().until(() -> us.on(sibling).setProperty("t", "k", "sibling").status() == 200);
+    }
+    us.setProperty("t", "k", "alone").ok();
+
+    server.restart();
+    us.setProperty("t", "k", "restarted").refused(421, "has not heard", "--primary-replica us");
+    Api.Response loaded = us.load("t").ok();
+    assertThat(Bucket.vendedIn(loaded).write(loaded.at("/metadata/location") + "/f"))
+        .isEqualTo(403);
+    tell.run();
+
+    toUs.setDown(true);
+    Uninterruptibles.sleepUninterruptibly(Duration.ofSeconds(2));
+    toUs.setDown(false);
+    us.setProperty("t", "k", "cut off").refused(421, "has not heard");
+    toEu.setDown(false);
+    await().until(() -> us.setProperty("t", "k", "heard").status() == 200);
+
+    toEu.setDown(true);
+    Lake eu = us.on(region("eu", euDatabase.url(), "us", usDatabase.url()));
+    Lake euAdmin = eu.as(eu.server().token());
+    usDatabase.close();
+    failOver(euAdmin, ",`conditionalFailoverReplicationTime`:`2020-01-01T00:00:00Z`").ok();
+    usDatabase.start();
+    await().until(() -> euAdmin.setProperty("t", "k", "new").status() == 200);
+    us.setProperty("t", "k", "stale").refused(421);
+    server.restart();
+    us.setProperty("t", "k", "stale").refused(421);
+    // The database itself refuses, whatever a process believes.
+    String fenced =
+        TestPostgres.connect(usDatabase.url())
+            .withHandle(sql -> sql.select("select begin_write('us')").mapTo(String.class).one());
+    assertThat(fenced).isNotNull();
+    toEu.setDown(false);
+    server.catalogs("p").post("/" + us.id() + ":failover", "{`primaryReplica`:`us`}").refused(400);
+    awaitReadiness(us, 503);
   }
 
   @Test

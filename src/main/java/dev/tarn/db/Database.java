@@ -19,12 +19,14 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
+import org.apache.iceberg.exceptions.ServiceUnavailableException;
 import org.jdbi.v3.core.ConnectionException;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.JdbiException;
 import org.jdbi.v3.core.statement.SqlStatements;
 import org.jdbi.v3.core.statement.StatementExceptions;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.ds.PGSimpleDataSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,6 +41,14 @@ public final class Database implements AutoCloseable {
   private final String region;
   private final Supplier<RegionRow> recentRegion =
       Suppliers.memoizeWithExpiration(() -> query(RegionRow::read), Duration.ofMillis(100));
+
+  private final DiskSpace disk = new DiskSpace();
+
+  /** Whether this process has yet to learn that its peer region has not taken over. */
+  private volatile boolean inDoubt;
+
+  /** Why what the database holds may no longer be true; null while it is current. */
+  private volatile @Nullable String outOfDate;
 
   private Database(HikariDataSource pool, String region) {
     this.pool = pool;
@@ -129,7 +139,7 @@ public final class Database implements AutoCloseable {
                   Optional<String> primary =
                       sql.select("select begin_write(?)", region).mapTo(String.class).findOne();
                   if (primary.isPresent()) {
-                    throw new NotPrimaryException(region, primary.get());
+                    throw new NotPrimaryException(region, RegionRow.read(sql));
                   }
                   begun.set(true);
                   return work.apply(sql);
@@ -162,6 +172,7 @@ public final class Database implements AutoCloseable {
       try (Handle handle = jdbi.open()) {
         return work.apply(handle);
       } catch (JdbiException e) {
+        disk.explain(e);
         if (attempt == 3
             || e instanceof ConnectionException
             || !isOutage(e)
@@ -183,20 +194,44 @@ public final class Database implements AutoCloseable {
 
   /** Whether writes would be taken a moment ago. The transaction of each has the last word. */
   public boolean isPrimary() {
-    return region.isEmpty() || recentRegion.get().letsWrite(region);
+    if (region.isEmpty()) {
+      return true;
+    }
+    RegionRow row = recentRegion.get();
+    return row.isPrimaryIn(region) && row.confirmed() && !inDoubt;
   }
 
   public void requirePrimary() {
     if (!isPrimary()) {
-      throw new NotPrimaryException(region, recentRegion.get().primary());
+      throw new NotPrimaryException(region, recentRegion.get());
     }
   }
 
-  /** A retired region would go on honouring secrets and grants that have since been revoked. */
-  public void requireNotRetired() {
+  /** A region that gets no changes would go on honouring secrets and grants that were revoked. */
+  public void requireCurrent() {
     if (!region.isEmpty() && recentRegion.get().retires(region)) {
-      throw new NotPrimaryException(region, recentRegion.get().primary());
+      throw new NotPrimaryException(region, recentRegion.get());
     }
+    String reason = outOfDate;
+    if (reason != null) {
+      throw new ServiceUnavailableException("%s", reason);
+    }
+  }
+
+  boolean isInDoubt() {
+    return inDoubt;
+  }
+
+  void setInDoubt(boolean doubts) {
+    inDoubt = doubts;
+  }
+
+  void setOutOfDate(@Nullable String reason) {
+    outOfDate = reason;
+  }
+
+  public DiskSpace disk() {
+    return disk;
   }
 
   public boolean isReachable() {

@@ -1,5 +1,7 @@
 package dev.tarn.db;
 
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import org.jdbi.v3.core.Handle;
@@ -8,34 +10,82 @@ import org.jdbi.v3.core.Handle;
  * What one Postgres says of the regions.
  *
  * @param heartbeat how far a standby has replayed, in the primary's time
+ * @param confirmedAt when the primary last knew that its peer had not taken over
+ * @param confirmed whether that still holds, or there is no peer
+ * @param writtenIn the region whose Postgres wrote the row last; empty if that is not known
+ * @param now the time on this Postgres
  */
-record RegionRow(String primary, long failovers, Instant heartbeat, boolean standby) {
+record RegionRow(
+    String primary,
+    long failovers,
+    Instant heartbeat,
+    Instant confirmedAt,
+    boolean confirmed,
+    String writtenIn,
+    boolean standby,
+    Instant now) {
   /** The lock that every write shares: see begin_write in the schema. */
   private static final long FENCE = 1952543342;
 
   static RegionRow read(Handle sql) {
-    return sql.select("select *, pg_is_in_recovery() as standby from region")
+    return sql.select(
+            """
+            select primary_name, failovers, heartbeat, coalesce(confirmed_at, 'epoch') as confirmed_at,
+                   is_confirmed(confirmed_at) as confirmed, coalesce(written_in, '') as written_in,
+                   pg_is_in_recovery() as standby, clock_timestamp() as now
+            from region
+            """)
         .map(
             (row, context) ->
                 new RegionRow(
-                    row.getString("primary_name"), row.getLong("failovers"),
-                    row.getObject("heartbeat", OffsetDateTime.class).toInstant(),
-                        row.getBoolean("standby")))
+                    row.getString("primary_name"),
+                    row.getLong("failovers"),
+                    time(row, "heartbeat"),
+                    time(row, "confirmed_at"),
+                    row.getBoolean("confirmed"),
+                    row.getString("written_in"),
+                    row.getBoolean("standby"),
+                    time(row, "now")))
         .one();
   }
 
-  static RegionRow beat(Handle sql) {
-    sql.execute("update region set heartbeat = clock_timestamp()");
+  private static Instant time(ResultSet row, String column) throws SQLException {
+    return row.getObject(column, OffsetDateTime.class).toInstant();
+  }
+
+  /** Marks the time for the standby, in the Postgres of this region. */
+  static RegionRow beat(Handle sql, String region) {
+    sql.execute("update region set heartbeat = clock_timestamp(), written_in = ?", region);
     return read(sql);
+  }
+
+  static void confirm(Handle sql) {
+    sql.execute("update region set confirmed_at = clock_timestamp()");
+  }
+
+  /** Extends the confirmation, unless it has lapsed. */
+  static void renew(Handle sql) {
+    sql.execute(
+        "update region set confirmed_at = clock_timestamp() where is_confirmed(confirmed_at)");
+  }
+
+  /** Lets a primary that was started without a peer write without confirmation. */
+  static void forgetPeer(Handle sql, String region) {
+    sql.execute(
+        "update region set confirmed_at = null where primary_name = ? and confirmed_at is not null",
+        region);
   }
 
   /**
    * Names the primary region, once every write in progress has ended. Later ones see the change.
+   *
+   * @param region the one whose Postgres this is
    */
-  static RegionRow handOver(Handle sql, String primary, long failovers) {
+  static RegionRow handOver(Handle sql, String region, String primary, long failovers) {
     sql.select("select pg_advisory_xact_lock(?)::text", FENCE).mapTo(String.class).one();
     sql.execute("update region set primary_name = ?, failovers = ?", primary, failovers);
-    return beat(sql);
+    confirm(sql);
+    return beat(sql, region);
   }
 
   /** Whether the region was the primary, and so gets no more changes until it is made a standby. */
@@ -43,7 +93,14 @@ record RegionRow(String primary, long failovers, Instant heartbeat, boolean stan
     return failovers > 0 && !standby && !primary.equals(region);
   }
 
-  boolean letsWrite(String region) {
+  boolean isPrimaryIn(String region) {
     return !standby && primary.equals(region);
+  }
+
+  /**
+   * Whether a hard failover has promoted this Postgres, but not named its region the primary yet.
+   */
+  boolean isPromotedFrom(String oldPrimary) {
+    return !standby && primary.equals(oldPrimary) && writtenIn.equals(oldPrimary);
   }
 }

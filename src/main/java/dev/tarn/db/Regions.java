@@ -15,14 +15,12 @@ import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.ServiceUnavailableException;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
-import org.jdbi.v3.core.JdbiException;
-import org.postgresql.ds.PGSimpleDataSource;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Two regions, of which one may write, and the failover from one to the other. */
 public final class Regions {
-  private static final Logger LOG = LoggerFactory.getLogger(Regions.class);
+  /** Long enough for a promotion. */
+  private static final int ANSWER_SECONDS = 90;
+
   private static final Duration CATCH_UP = Duration.ofSeconds(20);
 
   /** A region's part, in Google's terms. */
@@ -34,25 +32,19 @@ public final class Regions {
 
   private final Database database;
   private final RegionSettings settings;
-  private final Map<String, Jdbi> postgres = new LinkedHashMap<>();
+  private final RegionWatch watch;
+  private final Map<String, RegionDatabase> postgres = new LinkedHashMap<>();
 
-  public Regions(Database database, DatabaseUrl url, RegionSettings settings) {
+  public Regions(Database database, DatabaseUrl url, RegionSettings settings, RegionWatch watch) {
     this.database = database;
     this.settings = settings;
+    this.watch = watch;
     RegionSettings.Peer peer = settings.peer();
     if (peer != null) {
-      postgres.put(settings.name(), connect(url));
-      postgres.put(peer.name(), connect(peer.database()));
+      postgres.put(settings.name(), RegionDatabase.connect(settings.name(), url, ANSWER_SECONDS));
+      postgres.put(
+          peer.name(), RegionDatabase.connect(peer.name(), peer.database(), ANSWER_SECONDS));
     }
-  }
-
-  /** Apart from the pool, whose connections a failover holds up. */
-  private static Jdbi connect(DatabaseUrl url) {
-    PGSimpleDataSource source = url.dataSource();
-    source.setConnectTimeout(3);
-    source.setLoginTimeout(5);
-    source.setSocketTimeout(90);
-    return Jdbi.create(source);
   }
 
   /** Each region's state; empty for a deployment that names no region. */
@@ -71,30 +63,19 @@ public final class Regions {
     return states;
   }
 
-  public boolean isRetired() {
-    return database.query(RegionRow::read).retires(settings.name());
+  /** Fails unless this process should be sent requests. */
+  public void requireReady() {
+    database.disk().requireReady();
+    if (database.query(RegionRow::read).retires(settings.name())) {
+      throw new ServiceUnavailableException(
+          "This region is no longer the primary, and its database gets no changes. Make it a standby.");
+    }
+    database.requireCurrent();
   }
 
   /**
-   * Marks the time for the standby, and steps down if the other region took over while this was cut
-   * off.
-   */
-  public void beat() {
-    RegionRow own = database.inTransaction(RegionRow::beat);
-    RegionSettings.Peer peer = requireNonNull(settings.peer());
-    probe(peer.name())
-        .filter(other -> other.letsWrite(peer.name()) && other.failovers() > own.failovers())
-        .ifPresent(
-            other -> {
-              LOG.warn("Region {} has taken over; this one now refuses writes", peer.name());
-              of(settings.name())
-                  .useTransaction(
-                      sql -> RegionRow.handOver(sql, other.primary(), other.failovers()));
-            });
-  }
-
-  /**
-   * Makes a region the primary, and returns the time up to which it has every commit.
+   * Makes a region the primary, and returns the time up to which it has every commit. A primary
+   * that is waiting to hear from its peer is thereby told to go on.
    *
    * @param replicatedUpTo if given, the old primary is lost, and later commits may be too
    * @param audit runs in the transaction that names the new primary
@@ -115,11 +96,31 @@ public final class Regions {
         postgres.keySet().stream().filter(name -> !name.equals(target)).findFirst().orElseThrow();
     RegionRow standby =
         probe(target).orElseThrow(() -> refusal(target, "its Postgres does not answer"));
-    if (standby.letsWrite(target)) {
-      throw refusal(target, "it is the primary region already");
-    }
     Optional<RegionRow> primary = probe(source);
-    if (!standby.standby()) {
+    if (standby.isPrimaryIn(target)) {
+      if (standby.confirmed() && !(target.equals(settings.name()) && database.isInDoubt())) {
+        throw refusal(target, "it is the primary region already");
+      }
+      if (primary.isPresent()
+          && primary.get().isPrimaryIn(source)
+          && primary.get().failovers() >= standby.failovers()) {
+        throw refusal(
+            target, source + " has taken over. Make this region's Postgres its standby first");
+      }
+      if (!validateOnly) {
+        of(target)
+            .useTransaction(
+                sql -> {
+                  RegionRow.confirm(sql);
+                  audit.accept(sql);
+                });
+        watch.beat();
+        watch.listen();
+      }
+      return standby.heartbeat();
+    }
+    boolean resumes = replicatedUpTo.isPresent() && standby.isPromotedFrom(source);
+    if (!standby.standby() && !resumes) {
       throw refusal(target, "its Postgres is no standby of " + source + "'s. Make it one first");
     }
     if (!of(target)
@@ -134,7 +135,7 @@ public final class Regions {
           "Tarn's database user may not promote it. Run: GRANT EXECUTE ON FUNCTION pg_promote TO that user");
     }
     if (replicatedUpTo.isPresent()) {
-      if (primary.isPresent()) {
+      if (primary.isPresent() && (!resumes || primary.get().confirmed())) {
         throw refusal(
             target, source + " still answers. Leave the replication time out, and nothing is lost");
       }
@@ -147,7 +148,8 @@ public final class Regions {
       }
       if (!validateOnly) {
         promote(target);
-        of(target).useTransaction(sql -> handOver(sql, target, standby, audit));
+        of(target).useTransaction(sql -> handOver(sql, target, target, standby, audit));
+        watch.beat();
       }
       return standby.heartbeat();
     }
@@ -158,20 +160,22 @@ public final class Regions {
               .formatted(source, target, standby.heartbeat()));
     }
     // Writes are stopped only once the standby is known to keep up.
-    RegionRow reached = awaitReplay(target, of(source).inTransaction(RegionRow::beat));
+    RegionRow reached =
+        awaitReplay(target, of(source).inTransaction(sql -> RegionRow.beat(sql, source)));
     if (validateOnly) {
       return reached.heartbeat();
     }
     reached =
         awaitReplay(
-            target, of(source).inTransaction(sql -> handOver(sql, target, primary.get(), audit)));
+            target,
+            of(source).inTransaction(sql -> handOver(sql, source, target, primary.get(), audit)));
     promote(target);
     return reached.heartbeat();
   }
 
   private static RegionRow handOver(
-      Handle sql, String target, RegionRow before, Consumer<Handle> audit) {
-    RegionRow after = RegionRow.handOver(sql, target, before.failovers() + 1);
+      Handle sql, String region, String target, RegionRow before, Consumer<Handle> audit) {
+    RegionRow after = RegionRow.handOver(sql, region, target, before.failovers() + 1);
     audit.accept(sql);
     return after;
   }
@@ -209,20 +213,11 @@ public final class Regions {
   }
 
   private Optional<RegionRow> probe(String region) {
-    try {
-      return Optional.of(of(region).withHandle(RegionRow::read));
-    } catch (JdbiException e) {
-      // A Postgres that turns Tarn away, for its password or for being full, is still alive.
-      if (Database.sqlState(e).matches("08001|08003|08006|57P0.|")) {
-        return Optional.empty();
-      }
-      throw new ServiceUnavailableException(
-          e, "The Postgres of region %s refuses Tarn. Check its URL, user and password.", region);
-    }
+    return requireNonNull(postgres.get(region)).probe();
   }
 
   private Jdbi of(String region) {
-    return requireNonNull(postgres.get(region));
+    return requireNonNull(postgres.get(region)).jdbi();
   }
 
   private static BadRequestException refusal(String target, String reason) {

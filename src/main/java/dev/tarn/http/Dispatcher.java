@@ -160,7 +160,7 @@ public final class Dispatcher {
       if (match.route().writes()) {
         database.requirePrimary();
       } else if (caller != null && !match.route().traits().contains(Route.Trait.FAILS_OVER)) {
-        database.requireNotRetired();
+        database.requireCurrent();
       }
       Reply reply;
       try (RequestBody body = new RequestBody(context.req(), holdsGrant)) {

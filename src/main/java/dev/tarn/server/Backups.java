@@ -68,6 +68,9 @@ public record Backups(StateSettings settings) {
   }
 
   private void withDatabase(Consumer<DatabaseUrl> work) {
+    if (settings.databaseUrl() == null) {
+      settings.dataDir().requireEmbeddedDatabase();
+    }
     Optional<DatabaseUrl> running =
         Optional.ofNullable(settings.databaseUrl())
             .or(() -> EmbeddedPostgres.inUse(settings.dataDir().postgres()));

@@ -3,6 +3,8 @@ package dev.tarn.server;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Strings;
+import dev.tarn.db.DatabaseUrl;
+import dev.tarn.db.EmbeddedPostgres;
 import dev.tarn.db.SecretFile;
 import dev.tarn.db.StartupException;
 import java.io.IOException;
@@ -46,6 +48,40 @@ public record DataDir(Path path) {
 
   Path postgres() {
     return path.resolve("postgres");
+  }
+
+  private Path movedFile() {
+    return path.resolve("database-moved");
+  }
+
+  /**
+   * Notes that this folder's database is elsewhere, unless a server is running on the embedded one.
+   * A folder that cannot be written needs no note: no Postgres can start in it.
+   */
+  void recordDatabase(DatabaseUrl url) {
+    if (Files.isWritable(path) && EmbeddedPostgres.inUse(postgres()).isEmpty()) {
+      try {
+        if (Files.notExists(movedFile()) || !Files.readString(movedFile()).equals(url + "\n")) {
+          Files.writeString(movedFile(), url + "\n");
+        }
+      } catch (IOException e) {
+        throw new StartupException(
+            "Cannot write " + movedFile() + ". Check its permissions and free space.", e);
+      }
+    }
+  }
+
+  /** An abandoned database has old pointers, and honours secrets that have since been revoked. */
+  void requireEmbeddedDatabase() {
+    if (Files.exists(movedFile())) {
+      try {
+        throw new StartupException(
+            "Cannot use the embedded Postgres in %s: this folder's database has moved to %s. Give --database-url. If that was only a trial, delete %s."
+                .formatted(path, Files.readString(movedFile()).strip(), movedFile()));
+      } catch (IOException e) {
+        throw new StartupException("Cannot read " + movedFile() + ". Check its permissions.", e);
+      }
+    }
   }
 
   /** Creates what is missing, and returns the administrator's token. */

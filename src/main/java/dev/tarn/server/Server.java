@@ -12,6 +12,7 @@ import dev.tarn.concurrent.Threads;
 import dev.tarn.db.Database;
 import dev.tarn.db.DatabaseUrl;
 import dev.tarn.db.EmbeddedPostgres;
+import dev.tarn.db.RegionWatch;
 import dev.tarn.db.Regions;
 import dev.tarn.http.Dispatcher;
 import dev.tarn.http.HttpServer;
@@ -50,17 +51,24 @@ public final class Server implements AutoCloseable {
       DatabaseUrl url =
           requireNonNullElseGet(settings.state().databaseUrl(), () -> startEmbedded(dataDir));
       Database database = own(Database.open(url, settings.region().name()));
-      Regions regions = new Regions(database, url, settings.region());
+      if (settings.state().databaseUrl() == null) {
+        database.disk().watch(dataDir.postgres());
+      } else {
+        dataDir.recordDatabase(url);
+      }
+      RegionWatch watch = new RegionWatch(database, url, settings.region());
+      Regions regions = new Regions(database, url, settings.region(), watch);
       PrometheusMeterRegistry metrics = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
       Operations tarn =
           new Operations(settings, administratorToken, database, own(new Threads()), metrics);
       own(tarn.federated.remotes());
       catalogs = tarn.catalogs;
-      catalogs.createLocalOnFirstStart(Location.of(dataDir.warehouse()));
-      BackgroundJobs.start(tarn, settings.auditRetention());
-      if (settings.region().peer() != null) {
-        tarn.jobs.every(Duration.ofSeconds(1), "heartbeat", regions::beat);
+      if (database.isPrimary()) {
+        catalogs.createLocalOnFirstStart(Location.of(dataDir.warehouse()));
       }
+      BackgroundJobs.start(tarn, settings.auditRetention());
+      tarn.jobs.every(watch.pause(), "heartbeat", watch::beat);
+      tarn.jobs.every(watch.pause(), "watch-region", watch::listen);
 
       Discovery discovery = new Discovery(tarn);
       routes.addAll(ApiRoutes.of(tarn, regions));
@@ -85,6 +93,7 @@ public final class Server implements AutoCloseable {
   }
 
   private DatabaseUrl startEmbedded(DataDir dataDir) {
+    dataDir.requireEmbeddedDatabase();
     EmbeddedPostgres postgres = own(EmbeddedPostgres.start(dataDir.postgres()));
     own(new Threads()).every(Duration.ofSeconds(2), "watch-postgres", postgres::keepRunning);
     return postgres.url();

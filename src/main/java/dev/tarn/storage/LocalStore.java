@@ -58,10 +58,14 @@ final class LocalStore implements ObjectStore {
     try {
       Path folder = requireNonNull(path.getParent());
       createFolder(folder);
-      try (FileChannel channel =
-          FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
+      FileChannel channel =
+          FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+      try (channel) {
         Channels.newOutputStream(channel).write(content);
         channel.force(true);
+      } catch (IOException partlyWritten) {
+        Files.deleteIfExists(path);
+        throw partlyWritten;
       }
       sync(folder);
     } catch (IOException e) {
@@ -197,6 +201,10 @@ final class LocalStore implements ObjectStore {
         "Cannot %s %s: %s. Check the server's disk and file permissions.",
         verb,
         at,
-        cause instanceof AccessDeniedException ? "permission denied" : cause.getMessage());
+        cause instanceof AccessDeniedException
+            ? "permission denied"
+            : String.valueOf(cause.getMessage()).contains("No space left on device")
+                ? "the disk is full"
+                : cause.getMessage());
   }
 }

@@ -3,9 +3,13 @@ package dev.tarn.db;
 import static dev.tarn.testing.Lake.TABLES;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.tarn.cli.ServeOptions;
 import dev.tarn.cli.Tarn;
+import dev.tarn.server.Server;
+import dev.tarn.server.Settings;
 import dev.tarn.testing.Api;
 import dev.tarn.testing.Deployment;
 import dev.tarn.testing.Lake;
@@ -29,6 +33,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.iceberg.MetadataUpdate;
 import org.junit.jupiter.api.Test;
+import picocli.CommandLine;
 
 class BackupTest {
   private record Result(int exit, String output) {}
@@ -182,6 +187,29 @@ class BackupTest {
   }
 
   @Test
+  void refusesTheEmbeddedDatabaseOnceItsFolderHasMovedToAnother() throws IOException {
+    String url = TestPostgres.newDatabase();
+    Path dataDir;
+    try (TestServer moved = new TestServer(url)) {
+      dataDir = moved.dataDir();
+    }
+    Files.createDirectories(dataDir.resolve("postgres"));
+    DatabaseUrl target = DatabaseUrl.parse(url);
+
+    Result backup = tarn("backup", Scratch.folder().resolve("b.zip"), "--data-dir=" + dataDir);
+
+    assertThat(backup.exit()).isOne();
+    assertThat(backup.output())
+        .contains("has moved to " + target, "--database-url")
+        .doesNotContain(target.password());
+    Settings forgetful =
+        CommandLine.populateCommand(new ServeOptions(), "--port=0", "--data-dir=" + dataDir)
+            .toSettings();
+    assertThatThrownBy(() -> new Server(forgetful).close())
+        .hasMessageContaining("has moved to " + target);
+  }
+
+  @Test
   void coversEveryTableButTheDeploymentsOwn() {
     List<String> tables =
         TestServer.shared()
@@ -197,6 +225,7 @@ class BackupTest {
             table ->
                 !List.of(
                         "region",
+                        "later_file",
                         "console_session",
                         "search_change",
                         "search_document",

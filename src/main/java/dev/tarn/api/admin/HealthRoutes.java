@@ -1,7 +1,6 @@
 package dev.tarn.api.admin;
 
 import dev.tarn.db.Regions;
-import dev.tarn.http.Errors;
 import dev.tarn.http.Json;
 import dev.tarn.http.Reply;
 import dev.tarn.http.Route;
@@ -22,11 +21,8 @@ public record HealthRoutes(Regions regions) {
   }
 
   private Reply ready() {
-    return regions.isRetired()
-        ? Errors.reply(
-            503,
-            "This region is no longer the primary, and its database gets no changes. Make it a standby.")
-        : ok();
+    regions.requireReady();
+    return ok();
   }
 
   private static Reply ok() {

@@ -106,7 +106,8 @@ public final class CatalogsCommand extends ResourceCommand {
               names = "--primary-replica",
               paramLabel = "REGION",
               required = true,
-              description = "The region that takes over.")
+              description =
+                  "The region that takes over. Name the primary itself to let it write without hearing from its peer.")
           String region,
       @Option(names = "--validate-only", description = "Only check that it could.")
           boolean validateOnly,
