@@ -37,6 +37,7 @@ class ArchitectureTest {
             "table",
             "catalog",
             "http",
+            "change",
             "access",
             "db",
             "storage");

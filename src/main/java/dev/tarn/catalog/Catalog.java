@@ -2,6 +2,7 @@ package dev.tarn.catalog;
 
 import dev.tarn.access.Caller;
 import dev.tarn.access.Resource;
+import dev.tarn.change.Subject;
 import dev.tarn.storage.ConfinedFiles;
 import dev.tarn.storage.Location;
 import dev.tarn.storage.ObjectStore;
@@ -18,6 +19,11 @@ public record Catalog(
     long version,
     Instant created,
     Instant updated) {
+
+  /** A catalog that is about to be created. */
+  public static Catalog unstored(CatalogName name, CatalogSettings settings) {
+    return new Catalog(UUID.randomUUID(), name, settings, 0, Instant.EPOCH, Instant.EPOCH);
+  }
 
   public Resource resource() {
     return Resource.project(name.project())
@@ -37,5 +43,9 @@ public record Catalog(
   /** The files under some claims. A table left outside the catalog can be read, but not written. */
   public ConfinedFiles files(Storage storage, Caller caller, List<Location> claims) {
     return new ConfinedFiles(open(storage, caller), claims, allowed(claims));
+  }
+
+  public Subject subject() {
+    return new Subject(Subject.Kind.CATALOG, resource(), List.of(), name.id());
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tarn.access.Resource;
 import dev.tarn.change.Pointer;
+import dev.tarn.change.Subject;
 import dev.tarn.storage.Location;
 import java.util.List;
 import java.util.UUID;
@@ -65,5 +66,10 @@ public record Entry(
     return namespace
         .resource()
         .child(Resource.Level.TABLE, kind.collection(), name.name(), List.of(id));
+  }
+
+  public Subject subject() {
+    return new Subject(
+        Subject.Kind.valueOf(kind.name()), resource(), name.namespace().levels(), name.name());
   }
 }

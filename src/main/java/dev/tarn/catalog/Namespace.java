@@ -1,6 +1,7 @@
 package dev.tarn.catalog;
 
 import dev.tarn.access.Resource;
+import dev.tarn.change.Subject;
 import dev.tarn.storage.Location;
 import java.util.List;
 import java.util.UUID;
@@ -17,6 +18,13 @@ public record Namespace(
   }
 
   public Resource resource() {
-    return catalog.resource().child(Resource.Level.NAMESPACE, "namespaces", name.joined(), ancestorIds);
+    return catalog
+        .resource()
+        .child(Resource.Level.NAMESPACE, "namespaces", name.joined(), ancestorIds);
+  }
+
+  public Subject subject() {
+    List<String> above = name.levels().subList(0, name.levels().size() - 1);
+    return new Subject(Subject.Kind.NAMESPACE, resource(), above, name.lastLevel());
   }
 }

@@ -1,7 +1,7 @@
 package dev.tarn.catalog;
 
-import com.google.common.hash.HashCode;
 import dev.tarn.catalog.remote.FederationSettings;
+import dev.tarn.change.ChangeLogDao;
 import dev.tarn.change.Pointer;
 import dev.tarn.storage.Location;
 import java.sql.ResultSet;
@@ -50,13 +50,7 @@ public final class Rows {
   }
 
   public static @Nullable Pointer pointer(ResultSet row) throws SQLException {
-    String location = row.getString("metadata_location");
-    return location == null
-        ? null
-        : new Pointer(
-            location,
-            HashCode.fromBytes(row.getBytes("metadata_sha256")),
-            row.getInt("metadata_bytes"));
+    return ChangeLogDao.pointer(row, "metadata_");
   }
 
   public static Entry.Flags flags(ResultSet row) throws SQLException {

@@ -14,7 +14,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 import java.util.zip.ZipOutputStream;
@@ -36,7 +35,12 @@ public final class Backup {
           "namespace",
           "entry",
           "claim",
+          // Up to schema version 8.
           "history",
+          "change_log",
+          "change_pending",
+          "change_head",
+          "change_cursor",
           "import_mark",
           "lineage_run",
           "lineage_edge",
@@ -49,6 +53,10 @@ public final class Backup {
           "iam_policy",
           "role_binding",
           "audit_event");
+
+  /** The tables that have rows before anyone has used the database. */
+  private static final List<String> SET_UP =
+      List.of("setup_step", "job", "change_head", "change_cursor");
 
   private static final String START = "tarn-backup-";
   private static final String END = "end";
@@ -125,6 +133,13 @@ public final class Backup {
             entry.getName(),
             copier(connection).copyIn("copy " + entry.getName() + " from stdin", zip));
       }
+      if (present(connection).contains("change_log")) {
+        execute(
+            connection,
+            "select setval(pg_get_serial_sequence('change_pending', 'position'), max(position)) from change_pending");
+        // The search index is not backed up. Without its cursor it is built again.
+        execute(connection, "delete from change_cursor where name = 'search'");
+      }
       if (present(connection).contains("audit_event")) {
         execute(
             connection,
@@ -168,7 +183,7 @@ public final class Backup {
           table.equals("catalog")
               ? " where (project, name, version) <> ('default', 'local', 1)"
               : "";
-      if (!Set.of("setup_step", "job").contains(table)
+      if (!SET_UP.contains(table)
           && isTrue(connection, "select exists (select from " + table + made + ")")) {
         throw new StartupException(
             "Cannot restore into "

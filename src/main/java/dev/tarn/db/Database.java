@@ -19,6 +19,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
+import java.util.regex.Pattern;
 import org.apache.iceberg.exceptions.ServiceUnavailableException;
 import org.jdbi.v3.core.ConnectionException;
 import org.jdbi.v3.core.Handle;
@@ -28,6 +29,7 @@ import org.jdbi.v3.core.statement.SqlStatements;
 import org.jdbi.v3.core.statement.StatementExceptions;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.ds.PGSimpleDataSource;
+import org.postgresql.util.PSQLException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,6 +37,15 @@ import org.slf4j.LoggerFactory;
 public final class Database implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Database.class);
   private static final int POOL_SIZE = 16;
+
+  /** The constraints that a sound request can meet, by losing a race. Any other shows a bug. */
+  private static final Pattern RACES =
+      Pattern.compile(
+          "entry_by_name|live_entry_is_whole|claim_pkey|role_binding_custom_role_fkey"
+              // What a new row refers to has been deleted, or what is deleted has gained a child.
+              + "|\\w+_(catalog|namespace|parent|entry)_id_fkey"
+              // Two requests set the first policy of one resource.
+              + "|(iam|retention)_policy_(pkey|\\w+_id_key)");
 
   private final HikariDataSource pool;
   private final Jdbi jdbi;
@@ -246,14 +257,19 @@ public final class Database implements AutoCloseable {
     return pool.getHikariPoolMXBean();
   }
 
-  /** Whether Postgres itself rolled the work back because another transaction got there first. */
+  /** Whether Postgres rolled the work back because another transaction got there first. */
   public static boolean isConflict(JdbiException e) {
-    String state = sqlState(e);
-    return state.startsWith("23") || state.equals("40001") || state.equals("40P01");
+    return sqlState(e).matches("40001|40P01")
+        || (e.getCause() instanceof PSQLException cause
+            && cause.getServerErrorMessage() != null
+            && RACES
+                .matcher(Strings.nullToEmpty(cause.getServerErrorMessage().getConstraint()))
+                .matches());
   }
 
-  public static boolean isReadOnly(JdbiException e) {
-    return sqlState(e).equals("25006");
+  /** Whether a statement failed on a constraint, a deadlock or a standby, and so had no effect. */
+  public static boolean wasRefused(JdbiException e) {
+    return sqlState(e).matches("23...|40001|40P01|25006");
   }
 
   /** Whether Postgres is down, out of reach or out of connections. */

@@ -12,10 +12,8 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.jdbi.v3.core.Handle;
 
-/** Reads the commits that each swap of a pointer has recorded. */
+/** Reads a table's commits from the change log. */
 public final class HistoryDao {
-  /** In a commit's summary, what comes before the id of a snapshot that it adds. */
-  private static final String ADDS = "add-snapshot ";
 
   /** One commit to a table. */
   public record Commit(
@@ -25,7 +23,10 @@ public final class HistoryDao {
 
   static List<Commit> before(Handle sql, Entry table, long version, int limit) {
     return sql.select(
-            "select * from history where entry_id = ? and version < ? order by version desc limit ?",
+            """
+            select *, details ->> 'summary' as summary from table_version
+            where subject_id = ? and version < ? order by version desc limit ?
+            """,
             table.id(),
             version,
             limit)
@@ -43,29 +44,13 @@ public final class HistoryDao {
   static Map<Long, String> authors(Handle sql, Entry table, List<Long> snapshotIds) {
     return sql.createQuery(
             """
-      select distinct on (step) step, member from history, unnest(string_to_array(summary, ', ')) step
-      where entry_id = :table and step = any(:steps) order by step, version desc
-      """)
+      select distinct on (id) id::bigint, member
+            from table_version, jsonb_array_elements_text(details -> 'addedSnapshotIds') id
+            where subject_id = :table and id::bigint = any(:ids) order by id, version desc
+            """)
         .bind("table", table.id())
-        .bindArray("steps", String.class, snapshotIds.stream().map(id -> ADDS + id).toList())
-        .map(
-            (row, context) ->
-                Map.entry(
-                    Long.valueOf(row.getString("step").substring(ADDS.length())),
-                    row.getString("member")))
+        .bindArray("ids", Long.class, snapshotIds)
+        .map((row, context) -> Map.entry(row.getLong("id"), row.getString("member")))
         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
-  }
-
-  /** Forgets commits that another replaced over 30 days ago; so a quiet table's last one stays. */
-  public static int expire(Handle sql) {
-    return sql.execute(
-        """
-        delete from history where (entry_id, version) in (
-          select entry_id, version from history old
-          where at < now() - interval '30 days' and exists (
-            select from history later
-            where later.entry_id = old.entry_id and later.version > old.version and later.at < now() - interval '30 days')
-          limit 5000 for update skip locked)
-        """);
   }
 }

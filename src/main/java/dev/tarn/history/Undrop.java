@@ -6,9 +6,7 @@ import static dev.tarn.access.Permission.TABLES_UPDATE_DATA;
 
 import dev.tarn.access.Access;
 import dev.tarn.access.Caller;
-import dev.tarn.access.audit.AuditDao;
 import dev.tarn.access.iam.PolicyDao;
-import dev.tarn.access.idempotency.IdempotencyDao;
 import dev.tarn.catalog.AvailableName;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.CatalogName;
@@ -18,18 +16,20 @@ import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.NamespaceName;
 import dev.tarn.catalog.Resolver;
 import dev.tarn.catalog.claim.Claims;
+import dev.tarn.change.Action;
+import dev.tarn.change.Change;
+import dev.tarn.change.Changes;
+import dev.tarn.change.Changes.Outcome;
 import dev.tarn.db.Database;
 import dev.tarn.db.Page;
 import dev.tarn.storage.ConfinedFiles;
 import dev.tarn.storage.Storage;
-import dev.tarn.table.EntryDao;
 import dev.tarn.table.MetadataFile;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.NotFoundException;
-import org.jdbi.v3.core.JdbiException;
 
 /** Undoes drops. */
 public record Undrop(Database database, Access access, Resolver resolver, Storage storage) {
@@ -84,25 +84,14 @@ public record Undrop(Database database, Access access, Resolver resolver, Storag
     if (dropped.kind() == Kind.TABLE) {
       LiveFiles.require("restore " + name, files, file.parseTable());
     }
-    try {
-      database.transact(
-          sql -> {
-            Claims.checkStillFree(sql, entry);
-            if (!EntryDao.swap(sql, caller, entry, dropped.pointer(), "restore")) {
-              throw gone(id);
-            }
-            IdempotencyDao.claim(sql, caller, id.toString());
+    Change restore =
+        Change.swap(caller, Action.RESTORE, entry.subject(), entry.version(), null, entry.pointer())
+            .first(sql -> Claims.checkStillFree(sql, entry))
             // Its grants ended with the drop: nobody could have seen or revoked them since.
-            PolicyDao.delete(sql, entry.resource());
-            AuditDao.record(
-                sql,
-                caller,
-                dropped.kind().action("restore"),
-                entry.resource(),
-                dropped.pointer().location());
-          });
-    } catch (JdbiException e) {
-      throw Database.isConflict(e) ? taken(name) : e;
+            .then(sql -> PolicyDao.delete(sql, entry.resource()));
+    Outcome outcome = new Changes(database).apply(restore);
+    if (outcome != Outcome.APPLIED) {
+      throw outcome == Outcome.STALE ? gone(id) : taken(name);
     }
     return entry;
   }

@@ -25,6 +25,29 @@ final class IndexDao {
     sql.execute("select pg_advisory_xact_lock(1952543343)");
   }
 
+  static void noteChanges(Handle sql, long after, long through) {
+    sql.execute(
+        """
+        with changed as (
+          select kind, subject_id from change_log
+          where position > ? and position <= ? and coalesce((details -> 'redescribes')::boolean, true))
+        insert into search_change (subject)
+        select subject_id from changed where kind <> 'CATALOG'
+        union all
+        select id from changed join entry on catalog_id = subject_id where changed.kind = 'CATALOG' and state = 'LIVE'
+        """,
+        after,
+        through);
+  }
+
+  static void noteAll(Handle sql) {
+    sql.execute(
+        """
+        insert into search_change (subject)
+        select id from entry where state = 'LIVE' union all select id from namespace union all select id from search_document
+        """);
+  }
+
   static boolean hasChanges(Handle sql) {
     return sql.select("select max(id) is not null from search_change").mapTo(Boolean.class).one();
   }

@@ -5,6 +5,7 @@ import dev.tarn.access.Permission;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.Resolver;
+import dev.tarn.change.ChangeLog;
 import dev.tarn.concurrent.Threads;
 import dev.tarn.db.Database;
 import dev.tarn.table.MetadataFile;
@@ -21,18 +22,33 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.view.ViewMetadata;
+import org.jdbi.v3.core.Handle;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Follows the changes that triggers note in the database, in two steps, so that a slow bucket
- * delays no name: first names, which Postgres has, then details, which are in metadata files.
+ * Follows the change log, in two steps, so that a slow bucket delays no name: first names, which
+ * Postgres has, then details, which are in metadata files.
  */
 public record Indexer(
     Database database, Resolver resolver, MetadataFiles metadataFiles, Executor storageCalls) {
   private static final Logger LOG = LoggerFactory.getLogger(Indexer.class);
 
-  public void indexNames() {
+  public void indexNames(ChangeLog log) {
+    log.follow(
+        "search",
+        5000,
+        new ChangeLog.Follower() {
+          @Override
+          public void follow(Handle sql, long after, long through) {
+            IndexDao.noteChanges(sql, after, through);
+          }
+
+          @Override
+          public void startOver(Handle sql) {
+            IndexDao.noteAll(sql);
+          }
+        });
     while (database.isPrimary() && database.query(IndexDao::hasChanges)) {
       database.transact(
           sql -> {

@@ -4,7 +4,6 @@ import dev.tarn.access.audit.AuditDao;
 import dev.tarn.access.idempotency.IdempotencyDao;
 import dev.tarn.concurrent.Threads;
 import dev.tarn.db.Database;
-import dev.tarn.history.HistoryDao;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -24,8 +23,8 @@ final class BackgroundJobs {
     tarn.queue.every(HOUSEKEEPING, "forget-released", tarn.entries::forgetReleased);
     tarn.queue.every(HOUSEKEEPING, "expire-receipts", () -> database.drain(IdempotencyDao::expire));
     tarn.queue.every(HOUSEKEEPING, "expire-tokens", tarn.accounts::deleteExpiredTokens);
-    tarn.queue.every(
-        Duration.ofHours(6), "expire-history", () -> database.drain(HistoryDao::expire));
+    tarn.queue.every(Duration.ofHours(6), "expire-changes", tarn.log::expire);
+    tarn.jobs.every(Duration.ofMillis(200), "number-changes", tarn.log::number);
     tarn.queue.every(
         Collections.min(List.of(HOUSEKEEPING, auditRetention)),
         "expire-audit",

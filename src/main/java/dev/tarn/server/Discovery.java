@@ -30,7 +30,7 @@ final class Discovery {
         new Profiles(tarn.entries, tarn.metadataFiles, tarn.storage, tarn.jobs.pool("profile", 4));
     Indexer indexer =
         new Indexer(tarn.database, tarn.resolver, tarn.metadataFiles, tarn.jobs.pool("index", 4));
-    tarn.jobs.every(INDEX_POLL, "index-names", indexer::indexNames);
+    tarn.jobs.every(INDEX_POLL, "index-names", () -> indexer.indexNames(tarn.log));
     tarn.jobs.every(INDEX_POLL, "index-details", indexer::indexDetails);
     tarn.queue.every(BackgroundJobs.HOUSEKEEPING, "expire-lineage", recorder::expire);
   }

@@ -13,6 +13,8 @@ import dev.tarn.catalog.claim.Claims;
 import dev.tarn.catalog.namespace.Namespaces;
 import dev.tarn.catalog.remote.AddressGuard;
 import dev.tarn.catalog.remote.SecretBox;
+import dev.tarn.change.ChangeLog;
+import dev.tarn.change.Changes;
 import dev.tarn.concurrent.Threads;
 import dev.tarn.db.Database;
 import dev.tarn.federation.FederatedCatalogs;
@@ -44,6 +46,8 @@ final class Operations {
   final Storage storage;
   final Threads jobs;
   final JobQueue queue;
+  final Changes changes;
+  final ChangeLog log;
   final Access access;
   final Resolver resolver;
   final ServiceAccounts accounts;
@@ -76,6 +80,8 @@ final class Operations {
     this.database = database;
     this.jobs = jobs;
     queue = new JobQueue(database, jobs);
+    changes = new Changes(database);
+    log = new ChangeLog(database);
     storage = settings.state().storage(metrics);
     access = new Access(database);
     resolver = new Resolver(database, access);
@@ -96,9 +102,9 @@ final class Operations {
     metadataFiles = new MetadataFiles(storage, metrics);
     entries = new Entries(database, access, resolver, metadataFiles);
     Claims claims = new Claims(database, access, storage);
-    Committer committer = new Committer(database, metadataFiles);
+    Committer committer = new Committer(changes, metadataFiles);
     commits =
-        new TableCommits(database, resolver, storage, entries, metadataFiles, claims, committer);
+        new TableCommits(changes, resolver, storage, entries, metadataFiles, claims, committer);
     viewCommits = new ViewCommits(resolver, storage, entries, claims, committer);
     registrations = new Registrations(resolver, storage, claims, committer);
     vending = new Vending(database, access, resolver, storage, auditDeduplicator);

@@ -9,8 +9,6 @@ import static dev.tarn.access.Permission.TABLES_UPDATE_DATA;
 import dev.tarn.access.Access;
 import dev.tarn.access.Caller;
 import dev.tarn.access.Permission;
-import dev.tarn.access.audit.AuditDao;
-import dev.tarn.access.idempotency.IdempotencyDao;
 import dev.tarn.catalog.AvailableName;
 import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.Entry;
@@ -18,23 +16,29 @@ import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.Namespace;
 import dev.tarn.catalog.Resolver;
+import dev.tarn.change.Action;
+import dev.tarn.change.Change;
+import dev.tarn.change.Changes;
+import dev.tarn.change.Changes.Outcome;
+import dev.tarn.change.EntryStateDao;
 import dev.tarn.db.Database;
 import dev.tarn.db.Page;
 import java.util.UUID;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NotFoundException;
-import org.jdbi.v3.core.JdbiException;
 
 /** The operations that tables and views share. */
 public final class Entries {
   private final Database database;
+  private final Changes changes;
   private final Access access;
   private final Resolver resolver;
   private final MetadataFiles metadataFiles;
 
   public Entries(Database database, Access access, Resolver resolver, MetadataFiles metadataFiles) {
     this.database = database;
+    this.changes = new Changes(database);
     this.access = access;
     this.resolver = resolver;
     this.metadataFiles = metadataFiles;
@@ -96,22 +100,16 @@ public final class Entries {
           "Cannot rename %s to %s. %s already exists", from, to, occupant.kind().title());
     }
     try {
-      database.transact(
-          sql -> {
-            if (!EntryDao.rename(sql, caller, entry, target)) {
-              throw kind.missing(from);
-            }
-            AuditDao.record(
-                sql, caller, kind.action("rename"), entry.at(target).resource(), "from " + from);
-            IdempotencyDao.claim(sql, caller, "");
-          });
-    } catch (JdbiException e) {
-      if (Database.isConflict(e)) {
+      Outcome outcome =
+          changes.apply(Change.rename(caller, entry.subject(), entry.at(target).subject()));
+      if (outcome == Outcome.STALE) {
+        throw kind.missing(from);
+      }
+      if (outcome == Outcome.CONFLICT) {
         throw new AlreadyExistsException(
             "Cannot rename %s to %s. The name was taken, or its namespace dropped, meanwhile",
             from, to);
       }
-      throw e;
     } finally {
       access.grantsChanged();
     }
@@ -120,12 +118,8 @@ public final class Entries {
   /** Frees the name, and deletes no file. */
   public void drop(Caller caller, Kind kind, EntryName name) {
     Entry entry = resolver.entry(caller, kind, name, TABLES_DELETE);
-    database.transact(
-        sql -> {
-          if (!EntryDao.release(sql, caller, entry, Entry.State.DROPPED)) {
-            throw kind.missing(name);
-          }
-        });
+    Change drop = Change.drop(caller, Action.DROP, entry.subject(), entry.pointer());
+    changes.applyOr(drop, () -> kind.missing(name));
   }
 
   /** Lets go of a table, and returns its metadata as of its very last commit. */
@@ -133,10 +127,8 @@ public final class Entries {
     while (true) {
       LoadedMetadata table = load(caller, Kind.TABLE, name, TABLES_DELETE);
       Entry entry = table.entry();
-      if (database.inTransaction(
-          sql ->
-              EntryDao.hold(sql, entry)
-                  && EntryDao.release(sql, caller, entry, Entry.State.GONE))) {
+      Change change = Change.drop(caller, Action.UNREGISTER, entry.subject(), entry.pointer());
+      if (changes.apply(change.ifVersion(entry.version())) == Outcome.APPLIED) {
         return table;
       }
     }
@@ -144,6 +136,6 @@ public final class Entries {
 
   /** Clears away the rows and claims of entries that were released a week ago. */
   public void forgetReleased() {
-    database.drain(EntryDao::forgetReleased);
+    database.drain(EntryStateDao::forgetReleased);
   }
 }

@@ -11,6 +11,7 @@ import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.Resolver;
+import dev.tarn.change.EntryStateDao;
 import dev.tarn.db.Database;
 import dev.tarn.storage.Location;
 import dev.tarn.storage.Storage;
@@ -73,7 +74,7 @@ public final class Vending {
             .orElseThrow(() -> Kind.TABLE.missing(name));
     // A token must never outlive the reservation that it was vended for.
     if (table.committed() == null
-        && !database.inTransaction(sql -> EntryDao.extendReservation(sql, table))) {
+        && !database.inTransaction(sql -> EntryStateDao.extendReservation(sql, table.id()))) {
       return toRefresh(caller, name, id);
     }
     return table;

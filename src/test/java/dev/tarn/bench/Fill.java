@@ -35,9 +35,13 @@ record Fill(PackagedTarn tarn, Lake lake, int tables) {
       """;
   private static final String HISTORY =
       """
-      insert into history (entry_id, version, metadata_location, metadata_sha256, metadata_bytes, summary, member)
-      select id, version, metadata_location, metadata_sha256, metadata_bytes, 'create', updated_by
-      from entry where name <> 'model' order by id
+      insert into change_pending (transaction_id, member, action, kind, catalog_id, subject_id, parent_id,
+        ancestor_ids, namespace, name, version, metadata_location, metadata_sha256, metadata_bytes, details)
+      select gen_random_uuid(), updated_by, 'CREATE', kind, e.catalog_id, e.id, n.id,
+             array[e.catalog_id, e.catalog_id, n.id, e.id], n.levels, e.name, version,
+             metadata_location, metadata_sha256, metadata_bytes,
+             '{"summary": "create", "redescribes": false, "addedSnapshotIds": []}'
+      from entry e join namespace n on n.id = e.namespace_id where e.name <> 'model' order by e.id
       """;
 
   /** Spreads the tables over the namespaces {@code ns0}, {@code ns1} and so on. */

@@ -234,6 +234,7 @@ class BackupTest {
                         "activation",
                         "flyway_schema_history")
                     .contains(table))
-        .containsExactlyInAnyOrderElementsOf(Backup.TABLES);
+        .containsExactlyInAnyOrderElementsOf(
+            Backup.TABLES.stream().filter(table -> !table.equals("history")).toList());
   }
 }

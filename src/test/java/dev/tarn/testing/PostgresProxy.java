@@ -29,7 +29,7 @@ public final class PostgresProxy implements AutoCloseable {
   }
 
   /** The everyday swap is a statement that commits by itself. */
-  private static final List<String> COMMITS = List.of("COMMIT\0", "with swapped as");
+  private static final List<String> COMMITS = List.of("COMMIT\0", "with fence as");
 
   private static final Pattern PREPARE_COMMIT =
       Pattern.compile("(S_\\d+)\0(" + String.join("|", COMMITS) + ")");

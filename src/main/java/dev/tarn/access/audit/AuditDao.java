@@ -63,8 +63,12 @@ public final class AuditDao {
         action,
         name,
         id,
-        Ascii.truncate(detail, MAX_DETAIL, "...").replace('\0', '?'),
+        storable(detail),
         caller.requestId());
+  }
+
+  public static String storable(String detail) {
+    return Ascii.truncate(detail, MAX_DETAIL, "...").replace('\0', '?');
   }
 
   public static List<Event> list(Handle sql, Filter filter) {

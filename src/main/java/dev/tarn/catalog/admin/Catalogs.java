@@ -6,17 +6,17 @@ import static dev.tarn.access.Permission.CATALOGS_GET;
 import static dev.tarn.access.Permission.CATALOGS_LIST;
 import static dev.tarn.access.Permission.CATALOGS_SET_IAM_POLICY;
 import static dev.tarn.access.Permission.CATALOGS_UPDATE;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.tarn.access.Access;
 import dev.tarn.access.Caller;
 import dev.tarn.access.Resource;
-import dev.tarn.access.audit.AuditDao;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.CatalogSettings;
 import dev.tarn.catalog.Resolver;
-import dev.tarn.catalog.remote.FederationSettings;
+import dev.tarn.change.Action;
+import dev.tarn.change.Changes;
+import dev.tarn.change.RowDao;
 import dev.tarn.db.Database;
 import dev.tarn.db.Page;
 import dev.tarn.storage.Location;
@@ -37,6 +37,7 @@ public final class Catalogs {
   private static final int MAX_CHOICES_SHOWN = 20;
 
   private final Database database;
+  private final Changes changes;
   private final Access access;
   private final Resolver resolver;
   private final Storage storage;
@@ -50,6 +51,7 @@ public final class Catalogs {
       FederationRules federationRules) {
     this.federationRules = federationRules;
     this.database = database;
+    this.changes = new Changes(database);
     this.access = access;
     this.resolver = resolver;
     this.storage = storage;
@@ -70,12 +72,9 @@ public final class Catalogs {
             "Tables on the server's own disk",
             "",
             CatalogSettings.DEFAULT_MAX_METADATA_BYTES);
+    Catalog local = Catalog.unstored(LOCAL, settings);
     database.transact(
-        sql -> {
-          if (CatalogDao.beginSetUp(sql)) {
-            CatalogDao.insert(sql, LOCAL, settings);
-          }
-        });
+        sql -> RowDao.setUp(sql, local.subject(), CatalogChanges.values(local, settings)));
   }
 
   public Catalog create(Caller caller, CatalogName name, CatalogSettings requested) {
@@ -84,11 +83,14 @@ public final class Catalogs {
     CatalogSettings settings = admit(caller, project, name, null, withoutOwnAccount(requested));
     CatalogRules.checkApart(name, settings, database.query(CatalogDao::all));
     checkStorage(caller, List.of(), settings);
-    return database.inTransaction(
-        sql -> {
+    return changes.inTransaction(
+        transaction -> {
+          Handle sql = transaction.sql();
           CatalogDao.lockAll(sql);
           CatalogRules.checkApart(name, settings, CatalogDao.all(sql));
-          return audited(sql, caller, "create", CatalogDao.insert(sql, name, settings));
+          Catalog catalog = Catalog.unstored(name, settings);
+          transaction.apply(CatalogChanges.of(caller, Action.CREATE, catalog, settings));
+          return CatalogDao.lock(sql, catalog);
         });
   }
 
@@ -120,8 +122,9 @@ public final class Catalogs {
     }
     CatalogSettings after = admit(caller, catalog.resource(), name, before, wanted);
     checkStorage(caller, before.locations(), after);
-    return database.inTransaction(
-        sql -> {
+    return changes.inTransaction(
+        transaction -> {
+          Handle sql = transaction.sql();
           CatalogDao.lockAll(sql);
           CatalogRules.checkApart(
               name,
@@ -129,19 +132,19 @@ public final class Catalogs {
               CatalogDao.all(sql).stream()
                   .filter(other -> !other.id().equals(catalog.id()))
                   .toList());
-          return CatalogDao.update(sql, catalog, after)
-              .map(updated -> audited(sql, caller, "update", updated))
-              .orElseThrow(
-                  () ->
-                      new CommitFailedException(
-                          "Cannot update %s: it was changed meanwhile. Try again.", name));
+          if (!transaction.apply(CatalogChanges.of(caller, Action.UPDATE, catalog, after))) {
+            throw new CommitFailedException(
+                "Cannot update %s: it was changed meanwhile. Try again.", name);
+          }
+          return CatalogDao.lock(sql, catalog);
         });
   }
 
   public void delete(Caller caller, CatalogName name) {
     Catalog catalog = resolver.catalog(caller, name, CATALOGS_DELETE);
-    database.transact(
-        sql -> {
+    changes.inTransaction(
+        transaction -> {
+          Handle sql = transaction.sql();
           // In the order of create and update, so that none of them deadlocks with another.
           CatalogDao.lockAll(sql);
           CatalogDao.lock(sql, catalog);
@@ -153,7 +156,8 @@ public final class Catalogs {
             throw new BadRequestException(
                 "Cannot delete %s: a table in it is still being purged. Try again later.", name);
           }
-          CatalogDao.delete(sql, audited(sql, caller, "delete", catalog));
+          return transaction.apply(
+              CatalogChanges.of(caller, Action.DROP, catalog, catalog.settings()));
         });
   }
 
@@ -229,29 +233,6 @@ public final class Catalogs {
     return after.federation() == null
         ? after
         : after.with(federationRules.admit(caller, resource, before, after));
-  }
-
-  private static Catalog audited(Handle sql, Caller caller, String verb, Catalog catalog) {
-    CatalogSettings settings = catalog.settings();
-    FederationSettings federation = settings.federation();
-    AuditDao.record(
-        sql,
-        caller,
-        "catalogs." + verb,
-        catalog.resource(),
-        federation != null
-            ? "%s, namespaces %s, read-only identity: %s"
-                .formatted(
-                    federation.remote(),
-                    federation.namespaceFilters(),
-                    federation.readOnlyIdentity())
-            : "%s as %s, in %s, metadata up to %d bytes"
-                .formatted(
-                    settings.credentialMode(),
-                    requireNonNullElse(settings.serviceAccount(), "the default identity"),
-                    settings.locations(),
-                    settings.maxMetadataBytes()));
-    return catalog;
   }
 
   private void checkStorage(Caller caller, List<Location> alreadyHeld, CatalogSettings settings) {

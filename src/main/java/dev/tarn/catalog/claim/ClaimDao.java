@@ -2,6 +2,7 @@ package dev.tarn.catalog.claim;
 
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Entry;
+import dev.tarn.change.EntryStateDao;
 import dev.tarn.storage.Location;
 import java.util.List;
 import java.util.Optional;
@@ -103,9 +104,7 @@ public final class ClaimDao {
   /** Takes a claim from its entry, which can then be neither committed nor brought back. */
   static void revoke(Handle sql, Overlap claim) {
     sql.execute("delete from claim where prefix = ?", claim.location().prefix());
-    sql.execute(
-        "update entry set state = 'GONE', version = version + 1, released_at = least(released_at, now()) where id = ?",
-        claim.entry());
+    EntryStateDao.giveUp(sql, claim.entry());
   }
 
   /** Adds a claim, in place of the entry's own claims inside it. */

@@ -8,6 +8,7 @@ import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Names;
 import dev.tarn.catalog.admin.CatalogDao;
 import dev.tarn.catalog.claim.ClaimDao.Overlap;
+import dev.tarn.change.Change;
 import dev.tarn.db.Database;
 import dev.tarn.storage.Location;
 import dev.tarn.storage.Storage;
@@ -42,6 +43,15 @@ public final class Claims {
   public record Plan(Entry entry, List<Location> added, List<Location> all) {
     public static Plan unchanged(Entry entry) {
       return new Plan(entry, List.of(), entry.claims());
+    }
+
+    /** The change, with the steps that check the new claims again under the lock and store them. */
+    public Change takenWith(Change change) {
+      return added.isEmpty()
+          ? change
+          : change
+              .first(sql -> CatalogDao.lock(sql, entry.catalog()))
+              .then(sql -> take(sql, change.caller(), this));
     }
   }
 
@@ -122,8 +132,7 @@ public final class Claims {
     return new Plan(entry, added, all);
   }
 
-  /** Stores a plan in the caller's transaction, checking again under the catalog's lock. */
-  public static void take(Handle sql, Caller caller, Plan plan) {
+  private static void take(Handle sql, Caller caller, Plan plan) {
     for (Location folder : plan.added()) {
       Catalog current = CatalogDao.lock(sql, plan.entry().catalog());
       check(sql, caller, current, plan.entry(), folder)

@@ -8,10 +8,9 @@ import static dev.tarn.access.Permission.TABLES_REGISTER;
 import com.google.common.base.Strings;
 import com.google.common.base.Utf8;
 import com.google.common.collect.Sets;
+import com.google.common.hash.HashCode;
 import dev.tarn.access.Access;
 import dev.tarn.access.Caller;
-import dev.tarn.access.audit.AuditDao;
-import dev.tarn.access.idempotency.IdempotencyDao;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Names;
 import dev.tarn.catalog.Namespace;
@@ -19,6 +18,11 @@ import dev.tarn.catalog.NamespaceName;
 import dev.tarn.catalog.Resolver;
 import dev.tarn.catalog.admin.CatalogDao;
 import dev.tarn.catalog.claim.ClaimDao;
+import dev.tarn.change.Action;
+import dev.tarn.change.Change;
+import dev.tarn.change.Changes;
+import dev.tarn.change.Changes.Outcome;
+import dev.tarn.change.Values;
 import dev.tarn.db.Database;
 import dev.tarn.db.Page;
 import dev.tarn.storage.Location;
@@ -45,14 +49,16 @@ public final class Namespaces {
   private static final int MAX_PROPERTY_BYTES = 1 << 20;
 
   /** What an update of properties did. */
-  public record Changes(List<String> updated, List<String> removed, List<String> missing) {}
+  public record Updated(List<String> updated, List<String> removed, List<String> missing) {}
 
   private final Database database;
+  private final Changes changes;
   private final Access access;
   private final Resolver resolver;
 
   public Namespaces(Database database, Access access, Resolver resolver) {
     this.database = database;
+    this.changes = new Changes(database);
     this.access = access;
     this.resolver = resolver;
   }
@@ -74,8 +80,9 @@ public final class Namespaces {
     List<UUID> ancestorIds = new ArrayList<>(parent == null ? List.of() : parent.ancestorIds());
     ancestorIds.add(UUID.randomUUID());
     try {
-      return database.inTransaction(
-          sql -> {
+      return changes.inTransaction(
+          transaction -> {
+            Handle sql = transaction.sql();
             Catalog current = CatalogDao.lock(sql, catalog);
             Location location =
                 typedLocation.isBlank()
@@ -83,12 +90,11 @@ public final class Namespaces {
                     : Location.parse(Location.tidy(typedLocation));
             checkLocation(sql, caller, current, parent, location);
             Namespace namespace = new Namespace(current, name, ancestorIds, location);
-            if (!NamespaceDao.insert(sql, namespace, parent, properties)) {
+            if (!transaction.apply(
+                change(caller, Action.CREATE, namespace, properties, location.toString()))) {
               throw new AlreadyExistsException("Namespace already exists: %s", name);
             }
-            AuditDao.record(
-                sql, caller, "namespaces.create", namespace.resource(), location.toString());
-            IdempotencyDao.claim(sql, caller, "");
+
             return withLocation(properties, location);
           });
     } catch (JdbiException e) {
@@ -109,11 +115,10 @@ public final class Namespaces {
 
   public Map<String, String> properties(Namespace namespace) {
     return withLocation(
-        database.query(sql -> NamespaceDao.properties(sql, namespace, false)),
-        namespace.location());
+        database.query(sql -> NamespaceDao.properties(sql, namespace)), namespace.location());
   }
 
-  public Changes update(
+  public Updated update(
       Caller caller, NamespaceName name, Map<String, String> updates, Set<String> removals) {
     Namespace namespace = resolver.namespace(caller, name, NAMESPACES_UPDATE);
     Set<String> both = Sets.intersection(updates.keySet(), removals);
@@ -134,18 +139,17 @@ public final class Namespaces {
             .flatMap(moving -> name.parent())
             .map(above -> resolver.visibleNamespace(caller, above))
             .orElse(null);
-    return database.inTransaction(
-        sql -> {
+    return changes.inTransaction(
+        transaction -> {
+          Handle sql = transaction.sql();
           moveTo.ifPresent(
-              location -> {
-                checkLocation(
-                    sql, caller, CatalogDao.lock(sql, namespace.catalog()), parent, location);
-                NamespaceDao.setLocation(sql, namespace, location);
-              });
-          Map<String, String> properties =
-              new TreeMap<>(NamespaceDao.properties(sql, namespace, true));
-          Changes changes =
-              new Changes(
+              location ->
+                  checkLocation(
+                      sql, caller, CatalogDao.lock(sql, namespace.catalog()), parent, location));
+          Location current = NamespaceDao.lock(sql, namespace);
+          Map<String, String> properties = new TreeMap<>(NamespaceDao.properties(sql, namespace));
+          Updated result =
+              new Updated(
                   List.copyOf(updates.keySet()),
                   removals.stream().filter(properties::containsKey).toList(),
                   removals.stream().filter(key -> !properties.containsKey(key)).toList());
@@ -153,41 +157,44 @@ public final class Namespaces {
           properties.keySet().removeAll(removals);
           properties.remove(LOCATION);
           checkProperties(properties);
-          NamespaceDao.setProperties(sql, namespace, properties);
           // Keys alone: a value may be a secret.
-          AuditDao.record(
-              sql,
-              caller,
-              "namespaces.update",
-              namespace.resource(),
-              "set "
-                  + changes.updated()
-                  + ", removed "
-                  + changes.removed()
-                  + moveTo.map(location -> ", moved to " + location).orElse(""));
-          IdempotencyDao.claim(sql, caller, JsonUtil.mapper().valueToTree(changes).toString());
-          return changes;
+          String detail =
+              "set %s, removed %s".formatted(result.updated(), result.removed())
+                  + moveTo.map(location -> ", moved to " + location).orElse("");
+          Namespace after =
+              new Namespace(
+                  namespace.catalog(), name, namespace.ancestorIds(), moveTo.orElse(current));
+          transaction.apply(
+              change(caller, Action.UPDATE, after, properties, detail)
+                  .replying(JsonUtil.mapper().valueToTree(result).toString()));
+          return result;
         });
   }
 
   public void drop(Caller caller, NamespaceName name) {
     Namespace namespace = resolver.namespace(caller, name, NAMESPACES_DELETE);
-    try {
-      database.transact(
-          sql -> {
-            if (!NamespaceDao.delete(sql, namespace)) {
-              throw Resolver.missing(name);
-            }
-            AuditDao.record(sql, caller, "namespaces.drop", namespace.resource(), "");
-            IdempotencyDao.claim(sql, caller, "");
-          });
-    } catch (JdbiException e) {
-      if (Database.isConflict(e)) {
-        throw new NamespaceNotEmptyException(
-            "Namespace %s is not empty. Drop its tables, views and namespaces first.", name);
-      }
-      throw e;
+    Outcome outcome = changes.apply(change(caller, Action.DROP, namespace, Map.of(), ""));
+    if (outcome == Outcome.STALE) {
+      throw Resolver.missing(name);
     }
+    if (outcome == Outcome.CONFLICT) {
+      throw new NamespaceNotEmptyException(
+          "Namespace %s is not empty. Drop its tables, views and namespaces first.", name);
+    }
+  }
+
+  private static Change change(
+      Caller caller,
+      Action action,
+      Namespace namespace,
+      Map<String, String> properties,
+      String detail) {
+    Values values =
+        new Values.OfNamespace(
+            HashCode.fromBytes(namespace.name().sha256()),
+            namespace.location().prefix(),
+            properties);
+    return Change.of(caller, action, namespace.subject(), values, detail);
   }
 
   private static Location defaultLocation(

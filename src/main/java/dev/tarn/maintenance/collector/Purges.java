@@ -8,12 +8,14 @@ import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.Resolver;
+import dev.tarn.change.Action;
+import dev.tarn.change.Change;
+import dev.tarn.change.Changes;
 import dev.tarn.concurrent.Threads;
 import dev.tarn.db.Database;
 import dev.tarn.maintenance.collector.PurgeDao.Purge;
 import dev.tarn.storage.ConfinedFiles;
 import dev.tarn.storage.Storage;
-import dev.tarn.table.EntryDao;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -47,7 +49,8 @@ public final class Purges {
   private final Executor workers;
   private final Executor deleters;
 
-  public Purges(Database database, Access access, Resolver resolver, Storage storage, Threads jobs) {
+  public Purges(
+      Database database, Access access, Resolver resolver, Storage storage, Threads jobs) {
     this.database = database;
     this.access = access;
     this.resolver = resolver;
@@ -72,13 +75,15 @@ public final class Purges {
       files.deleteIfOwned(table.claims().get(0).child(UUID.randomUUID().toString()).toString());
     }
     Purge purge =
-        database.inTransaction(
-            sql -> {
-              if (!EntryDao.release(sql, caller, table, Entry.State.PURGING)) {
-                throw Kind.TABLE.missing(name);
-              }
-              return PurgeDao.lease(sql, table.id());
-            });
+        new Changes(database)
+            .inTransaction(
+                transaction -> {
+                  if (!transaction.apply(
+                      Change.drop(caller, Action.PURGE, table.subject(), table.pointer()))) {
+                    throw Kind.TABLE.missing(name);
+                  }
+                  return PurgeDao.lease(transaction.sql(), table.id());
+                });
     if (asCaller) {
       try {
         deleteFiles(caller, purge);

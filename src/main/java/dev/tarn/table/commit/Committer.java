@@ -1,224 +1,206 @@
 package dev.tarn.table.commit;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tarn.access.Caller;
-import dev.tarn.access.audit.AuditDao;
-import dev.tarn.access.idempotency.IdempotencyDao;
 import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.EntryName;
-import dev.tarn.catalog.admin.CatalogDao;
-import dev.tarn.catalog.claim.Claims;
+import dev.tarn.change.Action;
+import dev.tarn.change.Changes;
+import dev.tarn.change.Changes.Outcome;
 import dev.tarn.concurrent.Threads;
-import dev.tarn.db.Database;
 import dev.tarn.db.NotPrimaryException;
 import dev.tarn.db.OverloadedException;
-import dev.tarn.table.EntryDao;
+import dev.tarn.storage.ConfinedFiles;
 import dev.tarn.table.LoadedMetadata;
 import dev.tarn.table.MetadataFiles;
+import dev.tarn.table.commit.PreparedCommit.TableStates;
 import dev.tarn.table.policy.ManifestCheck;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.NoSuchWarehouseException;
 import org.apache.iceberg.exceptions.RESTException;
-import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.JdbiException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Makes drafts current: writes their files, then swaps all their pointers in one short transaction.
- * Clients delete their files on a 4xx, so every 4xx from here means that nothing was committed.
+ * Commits to tables and views. Clients delete their files on a 4xx, so every 4xx from here means
+ * that nothing was committed.
  */
 public final class Committer {
   private static final Logger LOG = LoggerFactory.getLogger(Committer.class);
   private static final int MAX_ATTEMPTS = 50;
-  private static final Duration MAX_QUEUE_WAIT = Duration.ofSeconds(30);
 
-  private final Database database;
+  private final Changes changes;
   private final MetadataFiles metadataFiles;
+  private final CommitQueues queues = new CommitQueues();
 
-  /**
-   * A pool for each catalog, so that a slow bucket holds up no other. Idle threads end by
-   * themselves.
-   */
+  /** A pool for each catalog, so that a slow bucket holds up no other. */
   private final LoadingCache<CatalogName, Executor> storageCalls =
       Caffeine.newBuilder()
           .expireAfterAccess(Duration.ofMinutes(10))
           .build(catalog -> Threads.elasticPool("commit-storage", 64));
 
-  /** Commits to one name queue here, so that they do not waste each other's writes. */
-  private final LoadingCache<EntryName, Lock> queues =
-      Caffeine.newBuilder().weakValues().build(name -> new ReentrantLock(true));
-
-  public Committer(Database database, MetadataFiles metadataFiles) {
-    this.database = database;
+  public Committer(Changes changes, MetadataFiles metadataFiles) {
+    this.changes = changes;
     this.metadataFiles = metadataFiles;
   }
 
-  ManifestCheck newManifestCheck(EntryName name) {
-    return new ManifestCheck(task -> storageCalls.get(name.namespace().catalog()).execute(task));
+  LoadedMetadata commit(Caller caller, EntryName name, Supplier<PreparedCommit> prepare) {
+    return commitAll(caller, List.of(name), () -> List.of(prepare.get())).get(0);
   }
 
-  LoadedMetadata publish(Caller caller, EntryName name, Supplier<PreparedCommit> drafter) {
-    return publishAll(caller, List.of(name), () -> List.of(drafter.get())).get(0);
-  }
-
-  /** Publishes what the drafter makes of the current state, again if another process gets ahead. */
-  List<LoadedMetadata> publishAll(
-      Caller caller, List<EntryName> names, Supplier<List<PreparedCommit>> drafter) {
-    List<Lock> held = new ArrayList<>();
-    try {
-      names.stream()
-          .sorted(
-              Comparator.comparing((EntryName name) -> name.namespace().joined())
-                  .thenComparing(EntryName::name))
-          .forEach(name -> held.add(enqueue(name)));
+  /**
+   * Commits to all of the named tables or to none.
+   *
+   * @param prepare reads their current state, checks the request against it, and works out the next
+   *     state. It stores nothing, and runs again whenever another process commits first.
+   */
+  List<LoadedMetadata> commitAll(
+      Caller caller, List<EntryName> names, Supplier<List<PreparedCommit>> prepare) {
+    ManifestCheck manifests = newManifestCheck(names.get(0));
+    try (var unused = queues.awaitTurn(names)) {
       for (int attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
-        List<PreparedCommit> drafts = drafter.get();
-        boolean nothingToRecord =
-            caller.retryKey() == null && drafts.stream().noneMatch(PreparedCommit::isChange);
-        if (nothingToRecord
-            || tryPublish(caller, drafts, attempt == 1 && QuickSwapDao.fits(drafts))) {
-          return drafts.stream().map(PreparedCommit::result).toList();
+        List<PreparedCommit> commits = prepare.get();
+        if (caller.retryKey() == null
+            && commits.stream().allMatch(PreparedCommit::changesNothing)) {
+          return results(commits);
         }
+
+        Outcome outcome;
+        try {
+          writeFilesAndCheckManifests(commits, manifests);
+          outcome = changes.apply(commits.stream().map(each -> each.toChange(caller)).toList());
+        } catch (JdbiException unknown) {
+          // The pointers may have been swapped, or may yet be, so the new files stay.
+          throw new CommitStateUnknownException(unknown);
+        } catch (RESTException
+            | NoSuchWarehouseException
+            | NotPrimaryException
+            | OverloadedException refused) {
+          commits.forEach(Committer::deleteNewFile);
+          throw refused;
+        }
+
+        if (outcome == Outcome.APPLIED) {
+          commits.forEach(this::cacheNewMetadata);
+          commits.forEach(Committer::deleteUnloggedMetadata);
+          return results(commits);
+        }
+        commits.forEach(Committer::deleteNewFile);
         Uninterruptibles.sleepUninterruptibly(
             Duration.ofMillis(ThreadLocalRandom.current().nextInt(attempt)));
       }
-      throw new CommitFailedException(
-          "Cannot commit to %s: other writers kept getting ahead. Try again.", names);
-    } finally {
-      held.forEach(Lock::unlock);
     }
+    throw new CommitFailedException(
+        "Cannot commit to %s: other writers kept getting ahead. Try again.", names);
   }
 
-  private Lock enqueue(EntryName name) {
-    Lock queue = queues.get(name);
-    if (!Uninterruptibles.tryLockUninterruptibly(queue, MAX_QUEUE_WAIT)) {
-      throw new OverloadedException("Too many commits to " + name + " are waiting.");
-    }
-    return queue;
+  /** Fails as committing would for what the manifests hold, and changes nothing. */
+  void validate(PreparedCommit commit) {
+    checkManifests(commit, newManifestCheck(commit.base().name()));
   }
 
-  private boolean tryPublish(Caller caller, List<PreparedCommit> drafts, boolean quick) {
-    boolean swapped;
-    try {
-      writeAndInspect(drafts);
-      swapped = swap(caller, drafts, quick);
-    } catch (RESTException
-        | NoSuchWarehouseException
-        | NotPrimaryException
-        | OverloadedException refused) {
-      drafts.forEach(draft -> tidy(draft, draft.discard()));
-      throw refused;
-    }
-    for (PreparedCommit draft : drafts) {
-      if (swapped) {
-        metadataFiles.replace(draft.base().committed(), draft.file());
-      }
-      tidy(draft, swapped ? draft.cleanUp() : draft.discard());
-    }
-    return swapped;
+  private ManifestCheck newManifestCheck(EntryName name) {
+    return new ManifestCheck(task -> storageCalls.get(name.namespace().catalog()).execute(task));
   }
 
-  private void writeAndInspect(List<PreparedCommit> drafts) {
-    List<Runnable> inspections =
-        drafts.stream().map(PreparedCommit::inspection).filter(Objects::nonNull).toList();
-    if (drafts.size() == 1 && inspections.isEmpty()) {
-      drafts.get(0).write().run();
-      return;
-    }
+  /** Does both at once, since both wait for storage. Returns only when every write has ended. */
+  private void writeFilesAndCheckManifests(List<PreparedCommit> commits, ManifestCheck manifests) {
+    boolean hasOneTask = commits.size() == 1 && !addsSnapshots(commits.get(0));
+    Executor writers =
+        hasOneTask ? Runnable::run : storageCalls.get(commits.get(0).base().catalog().name());
     List<CompletableFuture<Void>> tasks = new ArrayList<>();
-    drafts.forEach(
-        draft ->
-            tasks.add(
-                CompletableFuture.runAsync(
-                    draft.write(), storageCalls.get(draft.base().catalog().name()))));
-    // On this thread: an inspection waits for reads of its own in the same pool.
-    tasks.add(CompletableFuture.runAsync(() -> inspections.forEach(Runnable::run), Runnable::run));
+    for (PreparedCommit commit : commits) {
+      if (commit.hasNewFile()) {
+        ConfinedFiles files = requireNonNull(commit.files());
+        tasks.add(CompletableFuture.runAsync(() -> commit.file().storeIn(files), writers));
+      }
+    }
+    // On this thread, because a check waits for reads of its own in the same pool.
+    tasks.add(
+        CompletableFuture.runAsync(
+            () -> commits.forEach(commit -> checkManifests(commit, manifests)), Runnable::run));
     Threads.joinAll(tasks);
   }
 
-  /** Returns false if the race was lost. */
-  private boolean swap(Caller caller, List<PreparedCommit> drafts, boolean quick) {
-    try {
-      return quick
-          ? database.inOneStatement(
-              (sql, region) -> QuickSwapDao.swap(sql, region, caller, drafts.get(0)))
-          : database.inTransaction(sql -> swapStepByStep(sql, caller, drafts));
-    } catch (JdbiException e) {
-      if (Database.isConflict(e) || Database.isReadOnly(e)) {
-        return false;
-      }
-      if (wasApplied(drafts)) {
-        return true;
-      }
-      // The transaction may yet be applied, so its files stay.
-      throw new CommitStateUnknownException(e);
+  private static boolean addsSnapshots(PreparedCommit commit) {
+    return commit.table() != null && !commit.table().added().isEmpty();
+  }
+
+  private static void checkManifests(PreparedCommit commit, ManifestCheck manifests) {
+    TableStates table = commit.table();
+    if (table == null) {
+      return;
+    }
+    ConfinedFiles files = requireNonNull(commit.files());
+    if (commit.action() == Action.REGISTER) {
+      manifests.checkCurrent(commit.base(), table.next(), files);
+    } else if (addsSnapshots(commit)) {
+      manifests.checkAdded(commit.base(), table.next(), files, table.added());
     }
   }
 
-  private static boolean swapStepByStep(Handle sql, Caller caller, List<PreparedCommit> drafts) {
-    List<PreparedCommit> inLockOrder =
-        drafts.stream().sorted(Comparator.comparing(draft -> draft.base().id())).toList();
-    if (drafts.stream().anyMatch(draft -> !draft.claims().added().isEmpty())) {
-      CatalogDao.lock(sql, drafts.get(0).base().catalog());
-    }
-    for (PreparedCommit draft : inLockOrder) {
-      boolean current =
-          draft.isChange()
-              ? EntryDao.swap(sql, caller, draft.base(), draft.file().pointer(), draft.summary())
-              : EntryDao.hold(sql, draft.base());
-      if (!current) {
-        sql.rollback();
-        return false;
-      }
-      Claims.take(sql, caller, draft.claims());
-      if (draft.isChange()) {
-        AuditDao.record(
-            sql,
-            caller,
-            draft.base().kind().action(draft.verb()),
-            draft.base().resource(),
-            draft.file().pointer().location());
+  private void cacheNewMetadata(PreparedCommit commit) {
+    if (commit.movesPointer()) {
+      metadataFiles.replace(commit.base().committed(), commit.file());
+      if (commit.table() != null) {
+        metadataFiles.keepParsed(commit.file(), commit.table().next());
       }
     }
-    IdempotencyDao.claim(sql, caller, drafts.get(0).base().id().toString());
-    return true;
   }
 
-  private boolean wasApplied(List<PreparedCommit> drafts) {
-    try {
-      return database.query(
-          sql ->
-              drafts.stream()
-                  .filter(PreparedCommit::isChange)
-                  .anyMatch(
-                      draft -> EntryDao.wasSwapped(sql, draft.base(), draft.file().pointer())));
-    } catch (JdbiException stillUnknown) {
-      return false;
+  private static void deleteNewFile(PreparedCommit commit) {
+    if (commit.hasNewFile()) {
+      deleteQuietly(commit, commit.file().pointer().location());
     }
+  }
+
+  /** Deletes the files that have left the table's metadata log, if its properties ask for that. */
+  private static void deleteUnloggedMetadata(PreparedCommit commit) {
+    TableStates table = commit.table();
+    if (table == null
+        || table.base() == null
+        || !Boolean.parseBoolean(
+            table.next().properties().get(TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED))) {
+      return;
+    }
+    Set<String> logged =
+        table.next().previousFiles().stream()
+            .map(TableMetadata.MetadataLogEntry::file)
+            .collect(toSet());
+    table.base().previousFiles().stream()
+        .map(TableMetadata.MetadataLogEntry::file)
+        .filter(file -> !logged.contains(file) && file.contains(".metadata.json"))
+        .forEach(file -> deleteQuietly(commit, file));
   }
 
   /** A file left behind only takes room, so a failure here must not change the answer. */
-  private static void tidy(PreparedCommit draft, Runnable action) {
+  private static void deleteQuietly(PreparedCommit commit, String location) {
     try {
-      action.run();
+      requireNonNull(commit.files()).deleteIfOwned(location);
     } catch (RuntimeException e) {
       LOG.warn(
-          "Cannot delete an unused metadata file of {}: {}", draft.base().name(), e.getMessage());
+          "Cannot delete an unused metadata file of {}: {}", commit.base().name(), e.getMessage());
     }
+  }
+
+  private static List<LoadedMetadata> results(List<PreparedCommit> commits) {
+    return commits.stream().map(PreparedCommit::result).toList();
   }
 }

@@ -1,108 +1,117 @@
 package dev.tarn.table.commit;
 
-import static java.util.stream.Collectors.joining;
-
-import com.google.common.base.CaseFormat;
+import dev.tarn.access.Caller;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.claim.Claims;
+import dev.tarn.change.Action;
+import dev.tarn.change.Change;
+import dev.tarn.change.Details;
 import dev.tarn.storage.ConfinedFiles;
 import dev.tarn.table.LoadedMetadata;
 import dev.tarn.table.MetadataFile;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.iceberg.MetadataUpdate;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The next state of a table or view: checked, but not stored yet.
+ * The next state of a table or view, before anything is stored. {@link Committer#commitAll} does
+ * the rest.
  *
- * @param verb what the audit trail calls it
- * @param summary what the history says of it
- * @param redescribes whether it may change the columns or the comment, which search indexes
- * @param write stores the file, unless it is already there
- * @param inspection the checks that read storage, run beside the write; null if there are none
- * @param discard removes the file again if it is known not to be committed
- * @param cleanUp runs once the database has committed
+ * @param files null if nothing changes
+ * @param table null for a view, and if nothing changes
+ * @param steps more SQL for the commit's transaction
  */
 record PreparedCommit(
-    String verb,
-    String summary,
-    boolean redescribes,
+    Action action,
     Claims.Plan claims,
     MetadataFile file,
-    Runnable write,
-    @Nullable Runnable inspection,
-    Runnable discard,
-    Runnable cleanUp) {
+    @Nullable ConfinedFiles files,
+    @Nullable TableStates table,
+    Details details,
+    List<Consumer<Handle>> steps) {
+
+  /**
+   * A table's metadata before and after.
+   *
+   * @param base null if the table is created or registered
+   * @param next as its file parses
+   * @param added the snapshots that the commit adds
+   */
+  record TableStates(@Nullable TableMetadata base, TableMetadata next, List<Snapshot> added) {}
+
   static PreparedCommit unchanged(LoadedMetadata loaded) {
-    return ofStoredFile(Claims.Plan.unchanged(loaded.entry()), loaded.file());
+    Claims.Plan claims = Claims.Plan.unchanged(loaded.entry());
+    Details none = Details.of(Action.HOLD, false);
+    return new PreparedCommit(Action.HOLD, claims, loaded.file(), null, null, none, List.of());
   }
 
-  static PreparedCommit ofStoredFile(Claims.Plan claims, MetadataFile file) {
-    return new PreparedCommit(
-        "register", "register", true, claims, file, () -> {}, null, () -> {}, () -> {});
+  static PreparedCommit ofStoredFile(
+      Claims.Plan claims, MetadataFile file, ConfinedFiles files, @Nullable TableMetadata table) {
+    TableStates states = table == null ? null : new TableStates(null, table, List.of());
+    Details details = Details.of(Action.REGISTER, true);
+    return new PreparedCommit(Action.REGISTER, claims, file, files, states, details, List.of());
   }
 
   static PreparedCommit ofNewFile(
-      Claims.Plan claims, MetadataFile file, ConfinedFiles files, List<MetadataUpdate> updates) {
+      Claims.Plan claims,
+      MetadataFile file,
+      ConfinedFiles files,
+      List<MetadataUpdate> updates,
+      @Nullable TableStates table) {
     boolean creates = claims.entry().committed() == null;
-    return new PreparedCommit(
-        creates ? "create" : "commit",
-        (creates
-                ? Stream.concat(
-                    Stream.of("create"),
-                    updates.stream()
-                        .filter(MetadataUpdate.AddSnapshot.class::isInstance)
-                        .map(PreparedCommit::describe))
-                : updates.stream().map(PreparedCommit::describe))
-            .distinct()
-            .limit(10)
-            .collect(joining(", ")),
-        updates.stream().anyMatch(PreparedCommit::changesDescription),
-        claims,
-        file,
-        () -> file.storeIn(files),
-        null,
-        () -> files.deleteIfOwned(file.pointer().location()),
-        () -> {});
+    Action action = creates ? Action.CREATE : Action.COMMIT;
+    Details details = CommitDetails.of(creates, updates, table);
+    return new PreparedCommit(action, claims, file, files, table, details, List.of());
   }
 
-  private static String describe(MetadataUpdate update) {
-    return update instanceof MetadataUpdate.AddSnapshot add
-        ? "add-snapshot " + add.snapshot().snapshotId()
-        : CaseFormat.UPPER_CAMEL.to(CaseFormat.LOWER_HYPHEN, update.getClass().getSimpleName());
-  }
-
-  private static boolean changesDescription(MetadataUpdate update) {
-    return update instanceof MetadataUpdate.SetCurrentSchema
-        || update instanceof MetadataUpdate.SetCurrentViewVersion
-        || (update instanceof MetadataUpdate.SetProperties set
-            && set.updated().containsKey("comment"))
-        || (update instanceof MetadataUpdate.RemoveProperties remove
-            && remove.removed().contains("comment"));
-  }
-
-  PreparedCommit inspecting(Runnable check) {
-    return new PreparedCommit(
-        verb, summary, redescribes, claims, file, write, check, discard, cleanUp);
-  }
-
-  PreparedCommit afterCommit(Runnable action) {
-    return new PreparedCommit(
-        verb, summary, redescribes, claims, file, write, inspection, discard, action);
+  /** Adds a step that runs once the pointer is swapped. It can refuse the commit by throwing. */
+  PreparedCommit then(Consumer<Handle> step) {
+    List<Consumer<Handle>> all = Stream.concat(steps.stream(), Stream.of(step)).toList();
+    return new PreparedCommit(action, claims, file, files, table, details, all);
   }
 
   Entry base() {
     return claims.entry();
   }
 
-  boolean isChange() {
+  boolean hasNewFile() {
+    return action == Action.CREATE || action == Action.COMMIT;
+  }
+
+  boolean movesPointer() {
     return !file.pointer().equals(base().committed());
+  }
+
+  boolean changesNothing() {
+    return !movesPointer() && steps.isEmpty();
+  }
+
+  Change toChange(Caller caller) {
+    Entry base = base();
+    Change change =
+        Change.swap(
+                caller,
+                movesPointer() ? action : Action.HOLD,
+                base.subject(),
+                base.version(),
+                base.committed(),
+                file.pointer())
+            .with(details);
+    change = claims.takenWith(change);
+    for (Consumer<Handle> step : steps) {
+      change = change.then(step);
+    }
+    return change;
   }
 
   LoadedMetadata result() {
     Entry base = base();
-    long version = base.version() + (isChange() ? 1 : 0);
+    long version = base.version() + (movesPointer() ? 1 : 0);
     return new LoadedMetadata(
         new Entry(
             base.id(),

@@ -16,10 +16,8 @@ import dev.tarn.storage.Storage;
 import dev.tarn.table.LoadedMetadata;
 import dev.tarn.table.MetadataFile;
 import dev.tarn.table.MetadataFiles;
-import dev.tarn.table.policy.ManifestCheck;
 import dev.tarn.table.policy.TablePolicy;
 import java.util.List;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -49,8 +47,8 @@ public final class Registrations {
   LoadedMetadata register(
       Caller caller, Kind kind, EntryName name, String typedLocation, Predicate<Entry> mayReplace) {
     String location = Location.tidy(typedLocation);
-    ManifestCheck manifests = committer.newManifestCheck(name);
-    return committer.publish(
+
+    return committer.commit(
         caller,
         name,
         () ->
@@ -59,35 +57,24 @@ public final class Registrations {
                 kind,
                 resolver.slot(caller, name, Permission.TABLES_REGISTER),
                 location,
-                mayReplace,
-                manifests));
+                mayReplace));
   }
 
   /** Fails as registering would, and changes nothing. */
   void validate(
       Caller caller, Kind kind, AvailableName slot, String location, Predicate<Entry> mayReplace) {
-    Optional.ofNullable(
-            draft(caller, kind, slot, location, mayReplace, committer.newManifestCheck(slot.name()))
-                .inspection())
-        .ifPresent(Runnable::run);
+    committer.validate(draft(caller, kind, slot, location, mayReplace));
   }
 
   private PreparedCommit draft(
-      Caller caller,
-      Kind kind,
-      AvailableName slot,
-      String location,
-      Predicate<Entry> mayReplace,
-      ManifestCheck manifests) {
+      Caller caller, Kind kind, AvailableName slot, String location, Predicate<Entry> mayReplace) {
     Entry occupant = slot.occupant();
     Entry entry =
         occupant != null && occupant.kind() == kind && mayReplace.test(occupant)
             ? occupant
             : slot.newEntry(kind, UUID.randomUUID());
     MetadataFile file = read(caller, entry.catalog(), location);
-    return kind == Kind.TABLE
-        ? draftTable(caller, entry, file, manifests)
-        : draftView(caller, entry, file);
+    return kind == Kind.TABLE ? draftTable(caller, entry, file) : draftView(caller, entry, file);
   }
 
   UUID uuidIn(Caller caller, Catalog catalog, Kind kind, EntryName name, String location) {
@@ -116,21 +103,21 @@ public final class Registrations {
         catalog.files(storage, caller, allowed), location, catalog.settings().maxMetadataBytes());
   }
 
-  private PreparedCommit draftTable(
-      Caller caller, Entry table, MetadataFile file, ManifestCheck manifests) {
+  private PreparedCommit draftTable(Caller caller, Entry table, MetadataFile file) {
     TableMetadata metadata = Invalid.refuse("register " + table.name(), file::parseTable);
     TablePolicy.check(table.name(), metadata);
     Claims.Plan plan =
         plan(caller, table, file, Claims.namedBy(metadata.location(), metadata.properties()));
     ConfinedFiles files = table.catalog().files(storage, caller, plan.all());
-    return PreparedCommit.ofStoredFile(plan, file)
-        .inspecting(() -> manifests.checkCurrent(table, metadata, files));
+    return PreparedCommit.ofStoredFile(plan, file, files, metadata);
   }
 
   private PreparedCommit draftView(Caller caller, Entry view, MetadataFile file) {
     ViewMetadata metadata = Invalid.refuse("register " + view.name(), file::parseView);
+    Claims.Plan plan =
+        plan(caller, view, file, Claims.namedBy(metadata.location(), metadata.properties()));
     return PreparedCommit.ofStoredFile(
-        plan(caller, view, file, Claims.namedBy(metadata.location(), metadata.properties())), file);
+        plan, file, view.catalog().files(storage, caller, plan.all()), null);
   }
 
   private Claims.Plan plan(Caller caller, Entry entry, MetadataFile file, List<Location> named) {

@@ -3,29 +3,28 @@ package dev.tarn.table.commit;
 import static dev.tarn.access.Permission.TABLES_CREATE;
 import static dev.tarn.access.Permission.TABLES_UPDATE_DATA;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Splitter;
 import dev.tarn.access.Caller;
-import dev.tarn.access.audit.AuditDao;
-import dev.tarn.access.idempotency.IdempotencyDao;
 import dev.tarn.catalog.AvailableName;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.Resolver;
 import dev.tarn.catalog.claim.Claims;
-import dev.tarn.db.Database;
+import dev.tarn.change.Action;
+import dev.tarn.change.Change;
+import dev.tarn.change.Changes;
+import dev.tarn.change.Values;
 import dev.tarn.http.Invalid;
 import dev.tarn.storage.ConfinedFiles;
 import dev.tarn.storage.Location;
 import dev.tarn.storage.Storage;
 import dev.tarn.table.Entries;
-import dev.tarn.table.EntryDao;
 import dev.tarn.table.LoadedMetadata;
 import dev.tarn.table.MetadataFile;
 import dev.tarn.table.MetadataFiles;
-import dev.tarn.table.policy.ManifestCheck;
+import dev.tarn.table.commit.PreparedCommit.TableStates;
 import dev.tarn.table.policy.SizeAdvice;
 import dev.tarn.table.policy.SizeLimit;
 import dev.tarn.table.policy.TablePolicy;
@@ -33,13 +32,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
-import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,7 +44,7 @@ import org.jspecify.annotations.Nullable;
 public final class TableCommits {
   private static final int MAX_TABLES_IN_TRANSACTION = 100;
 
-  private final Database database;
+  private final Changes changes;
   private final Resolver resolver;
   private final Storage storage;
   private final Entries entries;
@@ -57,14 +53,14 @@ public final class TableCommits {
   private final Committer committer;
 
   public TableCommits(
-      Database database,
+      Changes changes,
       Resolver resolver,
       Storage storage,
       Entries entries,
       MetadataFiles metadataFiles,
       Claims claims,
       Committer committer) {
-    this.database = database;
+    this.changes = changes;
     this.resolver = resolver;
     this.storage = storage;
     this.entries = entries;
@@ -74,25 +70,19 @@ public final class TableCommits {
   }
 
   public LoadedMetadata create(Caller caller, NewTable table) {
-    return committer.publish(caller, table.name(), () -> draftNew(caller, table));
+    return committer.commit(caller, table.name(), () -> draftNew(caller, table));
   }
 
   /** Reserves a new table's locations until its first commit. It writes no file. */
   public LoadedMetadata stage(Caller caller, NewTable table) {
     PreparedCommit draft = draftNew(caller, table);
     Entry entry = draft.base();
-    try {
-      database.transact(
-          sql -> {
-            EntryDao.reserve(sql, caller, entry);
-            Claims.take(sql, caller, draft.claims());
-            AuditDao.record(
-                sql, caller, "tables.stage", entry.resource(), draft.claims().all().toString());
-            IdempotencyDao.claim(
-                sql, caller, entry.id() + " " + draft.file().parseTable().location());
-          });
-    } catch (JdbiException e) {
-      throw Database.isConflict(e) ? Resolver.missing(table.name().namespace()) : e;
+    Values reserved = new Values.OfEntry(0L, null, null, null);
+    Change stage =
+        Change.of(caller, Action.STAGE, entry.subject(), reserved, draft.claims().all().toString())
+            .replying(entry.id() + " " + draft.file().parseTable().location());
+    if (changes.apply(draft.claims().takenWith(stage)) != Changes.Outcome.APPLIED) {
+      throw Resolver.missing(table.name().namespace());
     }
     return new LoadedMetadata(
         new Entry(
@@ -151,8 +141,8 @@ public final class TableCommits {
       throw new BadRequestException(
           "Cannot commit a transaction that names a table twice. Merge its changes.");
     }
-    ManifestCheck manifests = committer.newManifestCheck(names.get(0));
-    return committer.publishAll(caller, names, () -> draftAll(caller, updates, manifests));
+
+    return committer.commitAll(caller, names, () -> draftAll(caller, updates));
   }
 
   /** The table that an update applies to; {@code current} is null if the update creates it. */
@@ -166,15 +156,14 @@ public final class TableCommits {
     }
   }
 
-  private List<PreparedCommit> draftAll(
-      Caller caller, List<TableUpdate> updates, ManifestCheck manifests) {
+  private List<PreparedCommit> draftAll(Caller caller, List<TableUpdate> updates) {
     return updates.stream()
         .map(update -> target(caller, update))
         .map(
             target ->
                 target.hasLanded()
                     ? PreparedCommit.unchanged(requireNonNull(target.current()))
-                    : draftUpdate(caller, target, manifests))
+                    : draftUpdate(caller, target))
         .toList();
   }
 
@@ -207,22 +196,17 @@ public final class TableCommits {
     Entry entry =
         resolver.slot(caller, table.name(), TABLES_CREATE).newEntry(Kind.TABLE, UUID.randomUUID());
     TableUpdate nothingMore = new TableUpdate(table.name(), List.of(), List.of());
-    return draft(
-        caller,
-        new Target(nothingMore, entry, null, null),
-        table.toMetadata(entry),
-        committer.newManifestCheck(table.name()));
+    return draft(caller, new Target(nothingMore, entry, null, null), table.toMetadata(entry));
   }
 
-  private PreparedCommit draftUpdate(Caller caller, Target target, ManifestCheck manifests) {
+  private PreparedCommit draftUpdate(Caller caller, Target target) {
     TableMetadata next = target.update().applyTo(target.base());
     return target.current() != null && next.changes().isEmpty()
         ? PreparedCommit.unchanged(target.current())
-        : draft(caller, target, next, manifests);
+        : draft(caller, target, next);
   }
 
-  private PreparedCommit draft(
-      Caller caller, Target target, TableMetadata next, ManifestCheck manifests) {
+  private PreparedCommit draft(Caller caller, Target target, TableMetadata next) {
     Entry table = target.entry();
     TablePolicy.check(table.name(), next);
     List<Location> wanted = Claims.namedBy(next.location(), next.properties());
@@ -248,17 +232,8 @@ public final class TableCommits {
             : Invalid.refuse(action, file::parseTable);
     Claims.Plan plan = claims.plan(caller, table, wanted);
     ConfinedFiles files = table.catalog().files(storage, caller, plan.all());
-    PreparedCommit draft =
-        PreparedCommit.ofNewFile(plan, file, files, target.update().updates())
-            .afterCommit(
-                () -> {
-                  metadataFiles.keepParsed(file, stored);
-                  deleteUnloggedMetadata(files, target.base(), next);
-                });
-    List<Snapshot> added = target.update().addedSnapshots();
-    return added.isEmpty()
-        ? draft
-        : draft.inspecting(() -> manifests.checkAdded(table, next, files, added));
+    TableStates states = new TableStates(target.base(), stored, target.update().addedSnapshots());
+    return PreparedCommit.ofNewFile(plan, file, files, target.update().updates(), states);
   }
 
   /** What parsing the file would give. */
@@ -267,18 +242,5 @@ public final class TableCommits {
         .discardChanges()
         .withMetadataLocation(file.pointer().location())
         .build();
-  }
-
-  private static void deleteUnloggedMetadata(
-      ConfinedFiles files, @Nullable TableMetadata base, TableMetadata next) {
-    if (base != null
-        && next.propertyAsBoolean(TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, false)) {
-      Set<String> logged =
-          next.previousFiles().stream().map(TableMetadata.MetadataLogEntry::file).collect(toSet());
-      base.previousFiles().stream()
-          .map(TableMetadata.MetadataLogEntry::file)
-          .filter(file -> !logged.contains(file) && file.contains(".metadata.json"))
-          .forEach(files::deleteIfOwned);
-    }
   }
 }

@@ -45,7 +45,7 @@ public final class ViewCommits {
   }
 
   public LoadedMetadata create(Caller caller, EntryName name, CreateViewRequest request) {
-    return committer.publish(
+    return committer.commit(
         caller,
         name,
         () -> {
@@ -69,7 +69,7 @@ public final class ViewCommits {
       EntryName name,
       List<UpdateRequirement> requirements,
       List<MetadataUpdate> updates) {
-    return committer.publish(
+    return committer.commit(
         caller,
         name,
         () -> {
@@ -125,6 +125,6 @@ public final class ViewCommits {
     Invalid.refuse(action, () -> file.parseView().currentVersion());
     Claims.Plan plan = claims.plan(caller, view, wanted);
     return PreparedCommit.ofNewFile(
-        plan, file, view.catalog().files(storage, caller, plan.all()), updates);
+        plan, file, view.catalog().files(storage, caller, plan.all()), updates, null);
   }
 }

@@ -1,0 +1,86 @@
+package dev.tarn.change;
+
+import java.util.List;
+import java.util.UUID;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Alters the row of a table or view in ways that change no live name or pointer, and so are not
+ * logged. Call these in a fenced transaction, or as a step of a change.
+ */
+public final class EntryStateDao {
+  /** How long a staged table keeps its location after its creator was last heard from. */
+  static final String RESERVED_UNTIL = "now() + interval '24 hours'";
+
+  /** The boolean columns of an entry. */
+  public enum Flag {
+    BORROWED,
+    UNSOUND
+  }
+
+  private EntryStateDao() {}
+
+  /** Leaves the version as it is, so a commit that is under way still lands. */
+  public static void setFlag(Handle sql, UUID entry, Flag flag, boolean value) {
+    sql.execute("update entry set " + flag + " = ? where id = ?", value, entry);
+  }
+
+  /**
+   * Notes that files of a table have been doomed, and makes every commit that is under way begin
+   * again. Returns false if the table has moved past the version.
+   */
+  public static boolean countCollection(Handle sql, UUID table, long version) {
+    return sql.execute(
+            "update entry set version = version + 1, collections = collections + 1 where id = ? and version = ?",
+            table,
+            version)
+        == 1;
+  }
+
+  public static void finishPurge(Handle sql, UUID table) {
+    sql.execute("update entry set state = 'GONE' where id = ? and state = 'PURGING'", table);
+  }
+
+  /** Ends a dropped or staged entry, which can then be neither committed nor brought back. */
+  public static void giveUp(Handle sql, UUID entry) {
+    sql.execute(
+        "update entry set state = 'GONE', version = version + 1, released_at = least(released_at, now()) where id = ?",
+        entry);
+  }
+
+  /** Returns false if the reservation has been committed or taken over meanwhile. */
+  public static boolean extendReservation(Handle sql, UUID table) {
+    return sql.execute(
+            "update entry set released_at = %s where id = ? and state = 'STAGED'"
+                .formatted(RESERVED_UNTIL),
+            table)
+        == 1;
+  }
+
+  /** Forgets some entries that were released a week ago; returns how many. */
+  public static int forgetReleased(Handle sql) {
+    return sql.execute(
+        """
+        delete from entry where id in (
+          select id from entry where released_at < now() - interval '7 days' and state <> 'PURGING'
+          limit 1000 for update skip locked)
+        """);
+  }
+
+  /** Holds an entry as it is until the transaction ends; false if it has changed. */
+  static boolean hold(Handle sql, UUID entry, @Nullable Long version) {
+    return sql.select(
+            "select true from entry where id = ? and version = ? for no key update", entry, version)
+        .mapTo(Boolean.class)
+        .findOne()
+        .isPresent();
+  }
+
+  /** Every transaction locks its entries in the same order, so that none deadlocks with another. */
+  static void lockInOrder(Handle sql, List<UUID> entries) {
+    sql.createUpdate("select from entry where id = any(:ids) order by id for no key update")
+        .bindArray("ids", UUID.class, entries)
+        .execute();
+  }
+}

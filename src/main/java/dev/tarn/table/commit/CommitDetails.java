@@ -1,0 +1,113 @@
+package dev.tarn.table.commit;
+
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.CaseFormat;
+import com.google.common.primitives.Longs;
+import dev.tarn.change.Details;
+import dev.tarn.storage.Text;
+import dev.tarn.table.commit.PreparedCommit.TableStates;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.iceberg.MetadataUpdate;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.TableMetadata;
+import org.jspecify.annotations.Nullable;
+
+/** Works out what the change log says of a commit. */
+final class CommitDetails {
+  private CommitDetails() {}
+
+  /** The table's states are null for a view. */
+  static Details of(boolean creates, List<MetadataUpdate> updates, @Nullable TableStates table) {
+    Stream<String> steps =
+        updates.stream()
+            .filter(update -> !creates || update instanceof MetadataUpdate.AddSnapshot)
+            .map(CommitDetails::describe);
+    List<Long> added =
+        table == null ? List.of() : table.added().stream().map(Snapshot::snapshotId).toList();
+    return new Details(
+        (creates ? Stream.concat(Stream.of("create"), steps) : steps)
+            .distinct()
+            .limit(10)
+            .collect(joining(", ")),
+        creates || updates.stream().anyMatch(CommitDetails::redescribes),
+        added,
+        table == null ? null : movedBranch(table, added));
+  }
+
+  private static String describe(MetadataUpdate update) {
+    return update instanceof MetadataUpdate.AddSnapshot add
+        ? "add-snapshot " + add.snapshot().snapshotId()
+        : CaseFormat.UPPER_CAMEL.to(CaseFormat.LOWER_HYPHEN, update.getClass().getSimpleName());
+  }
+
+  private static boolean redescribes(MetadataUpdate update) {
+    return update instanceof MetadataUpdate.SetCurrentSchema
+        || update instanceof MetadataUpdate.SetCurrentViewVersion
+        || (update instanceof MetadataUpdate.SetProperties set
+            && set.updated().containsKey("comment"))
+        || (update instanceof MetadataUpdate.RemoveProperties remove
+            && remove.removed().contains("comment"));
+  }
+
+  private static Details.@Nullable Branch movedBranch(TableStates table, List<Long> added) {
+    TableMetadata next = table.next();
+    return next.refs().keySet().stream()
+        .filter(name -> next.ref(name).isBranch())
+        .filter(name -> !Objects.equals(head(table.base(), name), head(next, name)))
+        .min(
+            comparing((String name) -> !name.equals(SnapshotRef.MAIN_BRANCH))
+                .thenComparing(name -> name))
+        .map(name -> branch(name, table, added))
+        .orElse(null);
+  }
+
+  private static Details.Branch branch(String name, TableStates table, List<Long> added) {
+    Snapshot head = table.next().snapshot(table.next().ref(name).snapshotId());
+    // Each id is taken once, because a writer can make snapshots each other's parents.
+    Set<Long> unvisited = new HashSet<>(added);
+    List<Snapshot> fresh = new ArrayList<>();
+    for (Snapshot at = head;
+        at != null && unvisited.remove(at.snapshotId());
+        at = at.parentId() == null ? null : table.next().snapshot(at.parentId())) {
+      fresh.add(at);
+    }
+    return new Details.Branch(
+        storable(name),
+        head(table.base(), name),
+        head.snapshotId(),
+        fresh.isEmpty() || head.operation() == null ? null : storable(head.operation()),
+        sum(fresh, SnapshotSummary.ADDED_RECORDS_PROP),
+        sum(fresh, SnapshotSummary.DELETED_RECORDS_PROP),
+        count(head, SnapshotSummary.TOTAL_RECORDS_PROP));
+  }
+
+  private static @Nullable Long head(@Nullable TableMetadata table, String branch) {
+    SnapshotRef ref = table == null ? null : table.ref(branch);
+    return ref == null ? null : ref.snapshotId();
+  }
+
+  private static long sum(List<Snapshot> snapshots, String key) {
+    return snapshots.stream().mapToLong(each -> requireNonNullElse(count(each, key), 0L)).sum();
+  }
+
+  private static @Nullable Long count(Snapshot snapshot, String key) {
+    return snapshot.summary() == null
+        ? null
+        : Longs.tryParse(snapshot.summary().getOrDefault(key, ""));
+  }
+
+  /** Iceberg allows characters in a name that Postgres cannot store. */
+  private static String storable(String text) {
+    return Text.isStorable(text) ? text : Text.quote(text);
+  }
+}
