@@ -1,5 +1,6 @@
 package dev.tarn.catalog;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tarn.access.Caller;
 import dev.tarn.catalog.remote.FederationSettings;
 import dev.tarn.storage.Location;
@@ -28,14 +29,19 @@ public record CatalogSettings(
 
   /** One bucket that gives the catalog its name, any number of locations, or a remote catalog. */
   public enum Type {
+    @JsonProperty(value = "CATALOG_TYPE_GCS_BUCKET", index = 1)
     GCS_BUCKET,
+    @JsonProperty(value = "CATALOG_TYPE_BIGLAKE", index = 3)
     BIGLAKE,
+    @JsonProperty(value = "CATALOG_TYPE_FEDERATED", index = 4)
     FEDERATED
   }
 
   /** Whose identity reaches a bucket: the caller's, or the server's, which is then vended. */
   public enum CredentialMode {
+    @JsonProperty(value = "CREDENTIAL_MODE_END_USER", index = 1)
     END_USER,
+    @JsonProperty(value = "CREDENTIAL_MODE_VENDED_CREDENTIALS", index = 2)
     VENDED_CREDENTIALS
   }
 

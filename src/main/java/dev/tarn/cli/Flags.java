@@ -2,12 +2,12 @@ package dev.tarn.cli;
 
 import com.google.common.base.Ascii;
 import dev.tarn.db.StartupException;
-import dev.tarn.storage.Location;
+import dev.tarn.http.Durations;
+import dev.tarn.http.Urls;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Reads the kinds of value that the server's flags take. */
 final class Flags {
@@ -30,21 +30,22 @@ final class Flags {
   }
 
   static Duration duration(String flag, String typed) {
-    Matcher time =
-        Pattern.compile("([1-9]\\d{0,4}) ?([smhd])").matcher(Ascii.toLowerCase(typed.strip()));
-    if (!time.matches()) {
-      throw new StartupException(
-          "Cannot use " + flag + ": it takes a time such as 90s, 30m, 12h or 7d.");
-    }
-    return Duration.parse((time.group(2).equals("d") ? "P" : "PT") + time.group(1) + time.group(2));
+    return Durations.parse(Ascii.toLowerCase(typed).replaceFirst(" (?=[smhd])", ""))
+        .filter(length -> length.toSeconds() > 0)
+        .orElseThrow(
+            () ->
+                new StartupException(
+                    "Cannot use " + flag + ": it takes a time such as 90s, 30m, 12h or 7d."));
   }
 
   static String url(String flag, String typed) {
-    String url = Location.tidy(typed).replaceFirst("/+$", "");
-    if (!url.matches("https?://[^\\s/]+\\S*")) {
-      throw new StartupException(
-          "Cannot use " + flag + ": it takes a URL that starts with https:// or http://.");
-    }
-    return url;
+    return Urls.parse(typed)
+        .map(URI::toString)
+        .orElseThrow(
+            () ->
+                new StartupException(
+                    "Cannot use "
+                        + flag
+                        + ": it takes a URL that starts with https:// or http://."));
   }
 }

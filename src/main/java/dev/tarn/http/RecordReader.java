@@ -20,6 +20,7 @@ import java.lang.reflect.RecordComponent;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -89,11 +90,10 @@ public enum RecordReader {
   }
 
   private Object record(JsonNode json, Class<?> type) {
-    Map<String, String> names = NAMES.get(type);
-    Map<String, JsonNode> fields = fields(json, List.copyOf(names.values()));
+    Map<String, JsonNode> fields = fields(json, type);
     List<@Nullable Object> values = new ArrayList<>();
     for (RecordComponent component : type.getRecordComponents()) {
-      String name = names.getOrDefault(component.getName(), component.getName());
+      String name = name(component);
       JsonNode field = fields.get(Json.fold(name));
       boolean unset =
           field == null
@@ -111,8 +111,13 @@ public enum RecordReader {
     return construct(type, values);
   }
 
+  static String name(RecordComponent field) {
+    return NAMES.get(field.getDeclaringRecord()).getOrDefault(field.getName(), field.getName());
+  }
+
   /** The fields that are set, by their folded names. */
-  private Map<String, JsonNode> fields(JsonNode json, List<String> known) {
+  private Map<String, JsonNode> fields(JsonNode json, Class<?> type) {
+    Collection<String> known = NAMES.get(type).values();
     if (!json.isObject() && !json.isMissingNode()) {
       throw new BadRequestException(
           "Cannot read the request: expected an object with the fields %s.", known);
@@ -122,8 +127,10 @@ public enum RecordReader {
     json.forEachEntry(
         (name, value) -> {
           if (this == REQUEST && !folded.contains(Json.fold(name))) {
-            throw new BadRequestException(
-                "Cannot read the field %s. The fields here are %s.", Text.quote(name), known);
+            throw Confidential.class.isAssignableFrom(type)
+                ? new BadRequestException("Cannot read the secret: its fields are %s.", known)
+                : new BadRequestException(
+                    "Cannot read the field %s. The fields here are %s.", Text.quote(name), known);
           }
           if (!value.isNull() && fields.put(Json.fold(name), value) != null) {
             throw new BadRequestException(
@@ -133,7 +140,7 @@ public enum RecordReader {
     return fields;
   }
 
-  private static Object construct(Class<?> type, List<@Nullable Object> values) {
+  static Object construct(Class<?> type, List<@Nullable Object> values) {
     try {
       Constructor<?> canonical =
           type.getDeclaredConstructor(
@@ -186,8 +193,7 @@ public enum RecordReader {
     if (type == Instant.class) {
       return Json.time(name, text);
     } else if (type == Duration.class) {
-      Duration length = text.matches("[\\d.]+s") ? Durations.parse(text).orElse(null) : null;
-      return present(length, name, "seconds, such as \"300s\"");
+      return seconds(name, text);
     } else if (type == UUID.class) {
       require(text.matches("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}"), name, "a UUID");
       return UUID.fromString(text);
@@ -195,7 +201,13 @@ public enum RecordReader {
     return type.cast(json.asText());
   }
 
-  private static Object present(@Nullable Object value, String name, String expected) {
+  /** A duration on the wire, where proto3 allows no other unit. */
+  public static Duration seconds(String name, String text) {
+    Duration length = text.matches("[\\d.]+s") ? Durations.parse(text).orElse(null) : null;
+    return present(length, name, "seconds, such as \"300s\"");
+  }
+
+  private static <T> T present(@Nullable T value, String name, String expected) {
     if (value == null) {
       throw wrongType(name, expected);
     }

@@ -1,11 +1,6 @@
 package dev.tarn.search;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.tarn.access.Resource;
 import dev.tarn.catalog.CatalogName;
-import dev.tarn.catalog.Kind;
-import dev.tarn.catalog.NamespaceName;
-import dev.tarn.http.Json;
 import dev.tarn.http.Reply;
 import dev.tarn.http.Request;
 import dev.tarn.http.Route;
@@ -34,32 +29,7 @@ public record SearchRoute(Search search) {
     Hit.Results results =
         search.find(
             request.caller(), query, catalog, number(request, "limit", Search.DEFAULT_HITS));
-    ObjectNode json = Json.object();
-    json.putArray("hits").addAll(results.hits().stream().map(SearchRoute::write).toList());
-    return Reply.json(json.put("more", results.more()));
-  }
-
-  private static ObjectNode write(Hit hit) {
-    return Json.object()
-        .put("type", hit.type().name())
-        .put("catalog", hit.namespace().catalog().toString())
-        .put("name", hit.dottedName())
-        .put(
-            "resource",
-            hit.type() == Hit.Type.NAMESPACE
-                ? resource(hit.namespace())
-                : resource(
-                    hit.namespace(), Kind.valueOf(hit.type().name()).collection(), hit.name()))
-        .put("description", hit.description())
-        .putPOJO("columns", hit.columns());
-  }
-
-  public static String resource(NamespaceName namespace, String collection, String name) {
-    return resource(namespace) + "/" + collection + "/" + Resource.escape(name);
-  }
-
-  private static String resource(NamespaceName namespace) {
-    return namespace.catalog() + "/namespaces/" + Resource.escape(namespace.joined());
+    return Reply.json(SearchResults.of(results));
   }
 
   public static int number(Request request, String name, int otherwise) {

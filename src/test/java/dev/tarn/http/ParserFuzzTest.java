@@ -6,7 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import com.google.common.collect.Maps;
 import dev.tarn.access.Members;
-import dev.tarn.api.google.CatalogJson;
+import dev.tarn.api.google.IcebergCatalog;
+import dev.tarn.api.google.Role;
 import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.NamespaceName;
@@ -31,6 +32,7 @@ class ParserFuzzTest {
               Route.get("/v1/{prefix}:verb", request -> Reply.NO_CONTENT)));
   private static final CatalogName CATALOG = new CatalogName("p", "c");
 
+  private static final Role ROLE = new Role(null, "t", null, null);
   private static final List<Consumer<String>> PARSERS =
       List.of(
           text -> parsePath(text),
@@ -42,9 +44,10 @@ class ParserFuzzTest {
           text -> checkLocation(Location.parse("gs://bucket/" + text)),
           text -> Paging.after(text),
           text -> new Page.Request(Paging.after(Paging.token(text)), 1).afterId(),
-          text -> new ProtoJson(Json.object(), List.of()).mask(text, List.of("credential-mode")),
+          text -> new FieldMask(text).apply(ROLE, ROLE),
           text ->
-              Invalid.refuse("read", () -> new CatalogJson(Json.parseObject(text.getBytes(UTF_8))))
+              RecordReader.REQUEST
+                  .read(Json.parseObject(text.getBytes(UTF_8)), IcebergCatalog.class)
                   .toNew(CATALOG, ""),
           text -> Members.parse(text));
 

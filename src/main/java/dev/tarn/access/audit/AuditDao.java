@@ -1,5 +1,6 @@
 package dev.tarn.access.audit;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.google.common.base.Ascii;
 import dev.tarn.access.Caller;
 import dev.tarn.access.Resource;
@@ -21,7 +22,7 @@ public final class AuditDao {
 
   /** Who did what to which resource. */
   public record Event(
-      long id,
+      @JsonIgnore long id,
       Instant time,
       String member,
       String action,

@@ -2,6 +2,8 @@ package dev.tarn.access.identity;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.base.Ascii;
@@ -34,7 +36,16 @@ public final class ServiceAccounts {
   public static final String PREFIX = "tarn_";
 
   /** A service account, without its secret. */
-  public record Account(String id, Instant created, Instant rotated) {}
+  @JsonPropertyOrder({"id", "member"})
+  public record Account(
+      String id,
+      @JsonProperty("createTime") Instant created,
+      @JsonProperty("rotateTime") Instant rotated) {
+    @JsonProperty
+    public String member() {
+      return ServiceAccounts.member(id);
+    }
+  }
 
   private final Database database;
   private final Access access;

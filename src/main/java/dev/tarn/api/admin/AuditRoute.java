@@ -10,7 +10,6 @@ import dev.tarn.access.audit.AuditDao.Event;
 import dev.tarn.access.audit.AuditDao.Filter;
 import dev.tarn.catalog.admin.AuditTrail;
 import dev.tarn.db.Page;
-import dev.tarn.http.Json;
 import dev.tarn.http.Paging;
 import dev.tarn.http.Reply;
 import dev.tarn.http.Request;
@@ -43,17 +42,7 @@ public record AuditRoute(AuditTrail trail) {
             asked.limit());
     Page<Event> page =
         asked.of(trail.list(request.caller(), filter), event -> Long.toString(event.id()));
-    return Paging.reply(
-        "events",
-        page,
-        event ->
-            Json.object()
-                .put("time", event.time().toString())
-                .put("member", event.member())
-                .put("action", event.action())
-                .put("resource", event.resource())
-                .put("detail", event.detail())
-                .put("requestId", event.requestId()));
+    return Paging.reply("events", page);
   }
 
   /** The trail's own spelling of a resource's path. */

@@ -1,10 +1,10 @@
 package dev.tarn.api.admin;
 
 import dev.tarn.db.Regions;
-import dev.tarn.http.Json;
 import dev.tarn.http.Reply;
 import dev.tarn.http.Route;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** Probes for load balancers and orchestrators. */
@@ -26,6 +26,6 @@ public record HealthRoutes(Regions regions) {
   }
 
   private static Reply ok() {
-    return Reply.json(Json.object().put("status", "ok"));
+    return Reply.json(Map.of("status", "ok"));
   }
 }

@@ -5,8 +5,8 @@ import static dev.tarn.http.Route.get;
 import static dev.tarn.http.Route.patch;
 import static dev.tarn.http.Route.post;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies.KebabCaseStrategy;
+import com.fasterxml.jackson.databind.annotation.JsonNaming;
 import com.google.common.base.Ascii;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.CatalogName;
@@ -16,22 +16,38 @@ import dev.tarn.catalog.admin.Failovers;
 import dev.tarn.db.Page;
 import dev.tarn.federation.FederatedCatalogs;
 import dev.tarn.federation.RefreshStatuses;
-import dev.tarn.http.Json;
+import dev.tarn.http.FieldMask;
+import dev.tarn.http.OutputOnly;
 import dev.tarn.http.Paging;
-import dev.tarn.http.ProtoJson;
 import dev.tarn.http.Reply;
 import dev.tarn.http.Request;
 import dev.tarn.http.Route;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.iceberg.exceptions.BadRequestException;
+import org.jspecify.annotations.Nullable;
 
 /** Catalog management, on Google's paths. */
 public record CatalogRoutes(
     Catalogs catalogs, FederatedCatalogs federated, RefreshStatuses statuses, Failovers failovers) {
   private static final String ALL = ICEBERG + "/extensions/projects/{project}/catalogs";
   private static final String ONE = ALL + "/{catalog}";
+
+  /** As at Google, the last page's token is empty. */
+  @JsonNaming(KebabCaseStrategy.class)
+  public record CatalogPage(List<IcebergCatalog> icebergCatalogs, String nextPageToken) {}
+
+  /** The request to make another region the primary. */
+  public record Failover(
+      @OutputOnly @Nullable String name,
+      String primaryReplica,
+      boolean validateOnly,
+      @Nullable Instant conditionalFailoverReplicationTime) {}
+
+  /** The time up to which the new primary has every commit. */
+  public record FailedOver(Instant replicationTime) {}
 
   public List<Route> routes() {
     return List.of(
@@ -40,7 +56,7 @@ public record CatalogRoutes(
         get(
             ONE,
             request ->
-                Reply.json(toJson(catalogs.get(request.caller(), CatalogName.from(request))))),
+                Reply.json(describe(catalogs.get(request.caller(), CatalogName.from(request))))),
         patch(ONE, this::update),
         post(ONE + ":failover", this::failOver)
             .with(Route.Trait.ANY_REGION, Route.Trait.FAILS_OVER),
@@ -58,7 +74,7 @@ public record CatalogRoutes(
     CatalogName name = new CatalogName(CatalogName.project(request), id.strip());
     CatalogSettings settings =
         request
-            .body(CatalogJson::new)
+            .body(IcebergCatalog.class)
             .toNew(name, request.query("primary-location").orElse("").strip());
     return saved(catalogs.create(request.caller(), name, settings));
   }
@@ -66,51 +82,48 @@ public record CatalogRoutes(
   private Reply list(Request request) {
     Page<Catalog> page =
         catalogs.list(request.caller(), CatalogName.project(request), Paging.request(request));
-    ObjectNode json = Json.object();
-    json.putArray("iceberg-catalogs").addAll(page.items().stream().map(this::toJson).toList());
     String after = page.resumeAfter();
-    return Reply.json(json.put("next-page-token", after == null ? "" : Paging.token(after)));
+    return Reply.json(
+        new CatalogPage(
+            page.items().stream().map(this::describe).toList(),
+            after == null ? "" : Paging.token(after)));
   }
 
   private Reply update(Request request) {
     CatalogName name = CatalogName.from(request);
-    CatalogJson body = request.body(CatalogJson::new);
-    String mask = request.query("updateMask").orElse("");
+    IcebergCatalog body = request.body(IcebergCatalog.class);
+    FieldMask mask = FieldMask.of(request);
     return saved(catalogs.update(request.caller(), name, old -> body.applyTo(name, old, mask)));
   }
 
   private Reply saved(Catalog catalog) {
     federated.probe(catalog);
-    return Reply.json(toJson(catalog));
+    return Reply.json(describe(catalog));
   }
 
   private Reply failOver(Request request) {
-    String time = "conditionalFailoverReplicationTime";
-    ProtoJson body =
-        request.body(
-            json -> new ProtoJson(json, List.of("name", "primaryReplica", "validateOnly", time)));
+    Failover body = request.body(Failover.class);
     Instant replicated =
         failovers.failOver(
             request.caller(),
             CatalogName.from(request),
-            Ascii.toLowerCase(body.text("primaryReplica").strip()),
-            body.flag("validateOnly"),
-            body.has(time)
-                ? Optional.of(Json.time(time, body.text(time).strip()))
-                : Optional.empty());
-    return Reply.json(Json.object().put("replicationTime", replicated.toString()));
+            Ascii.toLowerCase(body.primaryReplica().strip()),
+            body.validateOnly(),
+            Optional.ofNullable(body.conditionalFailoverReplicationTime()));
+    return Reply.json(new FailedOver(replicated));
   }
 
-  private ObjectNode toJson(Catalog catalog) {
-    ObjectNode json =
-        CatalogJson.write(catalog, catalogs.serviceAccount(catalog), statuses.of(catalog));
-    ArrayNode replicas = json.putArray("replicas");
+  private IcebergCatalog describe(Catalog catalog) {
+    List<IcebergCatalog.Replica> replicas = new ArrayList<>();
     failovers
         .regions()
         .states()
         .forEach(
-            (region, state) ->
-                replicas.addObject().put("region", region).put("state", "STATE_" + state));
-    return json;
+            (region, state) -> replicas.add(new IcebergCatalog.Replica(region, "STATE_" + state)));
+    return IcebergCatalog.of(
+        catalog,
+        catalogs.serviceAccount(catalog).orElse(null),
+        statuses.of(catalog).orElse(null),
+        replicas);
   }
 }

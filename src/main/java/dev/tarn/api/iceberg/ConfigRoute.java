@@ -1,19 +1,28 @@
 package dev.tarn.api.iceberg;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies.KebabCaseStrategy;
+import com.fasterxml.jackson.databind.annotation.JsonNaming;
 import dev.tarn.access.idempotency.IdempotencyDao;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.admin.Catalogs;
 import dev.tarn.catalog.admin.Warehouse;
-import dev.tarn.http.Json;
 import dev.tarn.http.Reply;
 import dev.tarn.http.Request;
 import dev.tarn.http.Route;
 import java.util.List;
+import java.util.Map;
 
 /** Iceberg's first call: which catalog a warehouse means, and what is served for it. */
 public record ConfigRoute(Catalogs catalogs, List<Route> served) {
+  /** The settings that a client starts from, and the routes that it may call. */
+  @JsonNaming(KebabCaseStrategy.class)
+  public record Config(
+      Map<String, String> defaults,
+      String idempotencyKeyLifetime,
+      Map<String, String> overrides,
+      List<String> endpoints) {}
+
   public Route route() {
     return Route.get(Route.ICEBERG + "/v1/config", this::config);
   }
@@ -23,21 +32,19 @@ public record ConfigRoute(Catalogs catalogs, List<Route> served) {
     Catalog catalog =
         catalogs.resolve(
             request.caller(), Warehouse.parse(request.query("warehouse").orElse(""), project));
-    ObjectNode json = Json.object().putPOJO("defaults", catalogs.clientDefaults(catalog));
-    json.put("idempotency-key-lifetime", IdempotencyDao.KEY_LIFETIME.toString());
-    json.putObject("overrides").put("prefix", catalog.name().toString());
     // Google's PATCH is left out: it is no Iceberg endpoint, and some clients cannot parse it.
+    List<String> endpoints =
+        served.stream()
+            .filter(
+                route ->
+                    route.template().startsWith(Route.CATALOG) && !route.method().equals("PATCH"))
+            .map(route -> route.method() + " " + route.template().substring(Route.ICEBERG.length()))
+            .toList();
     return Reply.json(
-        json.putPOJO(
-            "endpoints",
-            served.stream()
-                .filter(
-                    route ->
-                        route.template().startsWith(Route.CATALOG)
-                            && !route.method().equals("PATCH"))
-                .map(
-                    route ->
-                        route.method() + " " + route.template().substring(Route.ICEBERG.length()))
-                .toList()));
+        new Config(
+            catalogs.clientDefaults(catalog),
+            IdempotencyDao.KEY_LIFETIME.toString(),
+            Map.of("prefix", catalog.name().toString()),
+            endpoints));
   }
 }

@@ -2,11 +2,11 @@ package dev.tarn.api.iceberg;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies.SnakeCaseStrategy;
+import com.fasterxml.jackson.databind.annotation.JsonNaming;
 import dev.tarn.access.identity.TokenEndpoint;
 import dev.tarn.access.identity.TokenEndpoint.Issued;
 import dev.tarn.http.Invalid;
-import dev.tarn.http.Json;
 import dev.tarn.http.Reply;
 import dev.tarn.http.Request;
 import dev.tarn.http.Route;
@@ -24,6 +24,13 @@ import org.jspecify.annotations.Nullable;
 public record TokenRoute(TokenEndpoint tokens) {
   private static final String EXCHANGE = "urn:ietf:params:oauth:grant-type:token-exchange";
 
+  @JsonNaming(SnakeCaseStrategy.class)
+  private record Token(
+      String accessToken, String tokenType, String issuedTokenType, @Nullable Long expiresIn) {}
+
+  @JsonNaming(SnakeCaseStrategy.class)
+  private record Refusal(String error, @Nullable String errorDescription) {}
+
   public Route route() {
     return Route.post(Route.ICEBERG + "/v1/oauth/tokens", this::grant)
         .with(Route.Trait.NEEDS_NO_TOKEN, Route.Trait.ANY_REGION);
@@ -40,13 +47,13 @@ public record TokenRoute(TokenEndpoint tokens) {
             "Send a form whose grant_type is client_credentials or " + EXCHANGE + ".");
       }
       Issued issued = issue(request, form, grant);
-      ObjectNode json =
-          Json.object()
-              .put("access_token", issued.token())
-              .put("token_type", "bearer")
-              .put("issued_token_type", "urn:ietf:params:oauth:token-type:access_token");
       Duration lifetime = issued.lifetime();
-      return Reply.json(lifetime == null ? json : json.put("expires_in", lifetime.toSeconds()));
+      return Reply.json(
+          new Token(
+              issued.token(),
+              "bearer",
+              "urn:ietf:params:oauth:token-type:access_token",
+              lifetime == null ? null : lifetime.toSeconds()));
     } catch (NotAuthorizedException e) {
       return refusal(401, "invalid_client", e.getMessage());
     } catch (BadRequestException e) {
@@ -77,7 +84,6 @@ public record TokenRoute(TokenEndpoint tokens) {
   }
 
   private static Reply refusal(int status, String error, @Nullable String description) {
-    return Reply.json(Json.object().put("error", error).put("error_description", description))
-        .withStatus(status);
+    return Reply.json(new Refusal(error, description)).withStatus(status);
   }
 }

@@ -3,10 +3,9 @@ package dev.tarn.catalog.remote;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.google.common.base.Ascii;
-import dev.tarn.storage.Location;
+import dev.tarn.http.Urls;
 import dev.tarn.storage.Text;
 import java.net.URI;
-import java.net.URISyntaxException;
 import org.apache.iceberg.exceptions.BadRequestException;
 
 /**
@@ -187,16 +186,13 @@ public sealed interface RemoteEndpoint {
   }
 
   private static URI url(String field, String text) {
-    try {
-      URI url = new URI(Location.tidy(text));
-      if (text.matches("(?i)https?://[^@?#]+") && url.getHost() != null && url.getPort() < 65536) {
-        return url;
-      }
-    } catch (URISyntaxException malformed) {
-      // Refused below, without the text: it may hold a password.
-    }
-    throw new BadRequestException(
-        "Cannot use the remote's %s: write it as https://HOST/PATH, with no password or query.",
-        field);
+    // Unlike a base, a token endpoint may need the slash at its end.
+    return Urls.server(text, "")
+        .map(url -> text.endsWith("/") ? URI.create(url + "/") : url)
+        .orElseThrow(
+            () ->
+                new BadRequestException(
+                    "Cannot use the remote's %s: write it as https://HOST/PATH, with no password or query.",
+                    field));
   }
 }

@@ -9,8 +9,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import com.google.common.io.CharStreams;
+import dev.tarn.api.google.IamPolicy;
 import dev.tarn.cli.client.Client;
 import dev.tarn.cli.client.Failure;
+import dev.tarn.http.RecordReader;
 import dev.tarn.storage.Text;
 import java.io.IOException;
 import java.io.Reader;
@@ -22,7 +24,7 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** A policy in JSON or YAML. It is read strictly, since whatever were skipped would be revoked. */
 record PolicyFile(Path path) {
-  Policy read() {
+  IamPolicy read() {
     JsonNode policy = parse(text());
     require(
         policy.path("bindings").isArray(),
@@ -42,7 +44,12 @@ record PolicyFile(Path path) {
               && members.valueStream().allMatch(JsonNode::isTextual),
           which + " needs a list of members, each like user:ana@example.com");
     }
-    return Policy.of(policy);
+    return new IamPolicy(
+        policy.path("etag").asText(""),
+        policy
+            .get("bindings")
+            .valueStream()
+            .map(binding -> RecordReader.REQUEST.read(binding, IamPolicy.Binding.class)));
   }
 
   private String text() {

@@ -2,7 +2,7 @@ package dev.tarn.cli.access;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tarn.access.Members;
-import dev.tarn.cli.client.Client;
+import dev.tarn.api.google.IamPolicy;
 import dev.tarn.cli.client.ClientCommand;
 import dev.tarn.cli.client.Failure;
 import dev.tarn.cli.client.ResourceName;
@@ -46,7 +46,7 @@ public abstract class ResourceCommand extends ClientCommand {
       name = "get-iam-policy",
       description = "Print the grants made on it, without those that it inherits.")
   void getPolicy(@Parameters(paramLabel = "NAME") String name) {
-    output.show(read(resource(name)).toJson());
+    output.show(read(resource(name)));
   }
 
   @Command(
@@ -69,7 +69,7 @@ public abstract class ResourceCommand extends ClientCommand {
         resource,
         policy -> {
           // The server keeps a member in one spelling, which may not be the one it was granted in.
-          Policy rest = policy.without(grant.role, Members.parse(grant.member));
+          IamPolicy rest = policy.without(grant.role, Members.parse(grant.member));
           if (rest.equals(policy)) {
             throw new Failure(
                 "Cannot remove %s from %s: the policy of %s has no such binding. See get-iam-policy, here and on its parents."
@@ -80,7 +80,7 @@ public abstract class ResourceCommand extends ClientCommand {
   }
 
   /** The etag keeps this from undoing another's change; when it has gone stale, it starts over. */
-  private void change(ResourceName resource, UnaryOperator<Policy> change) {
+  private void change(ResourceName resource, UnaryOperator<IamPolicy> change) {
     for (int attempt = 1; ; attempt++) {
       try {
         write(resource, change.apply(read(resource)));
@@ -95,18 +95,14 @@ public abstract class ResourceCommand extends ClientCommand {
     }
   }
 
-  private Policy read(ResourceName resource) {
-    return Policy.of(client().get("/v1/" + resource + ":getIamPolicy"));
+  private IamPolicy read(ResourceName resource) {
+    return client().get("/v1/" + resource + ":getIamPolicy", IamPolicy.class);
   }
 
-  private void write(ResourceName resource, Policy policy) {
-    Policy saved =
-        Policy.of(
-            client()
-                .post(
-                    "/v1/" + resource + ":setIamPolicy",
-                    Client.object().set("policy", policy.toJson())));
+  private void write(ResourceName resource, IamPolicy policy) {
+    var update = new IamPolicy.Update(policy, "");
+    IamPolicy saved = client().post("/v1/" + resource + ":setIamPolicy", update, IamPolicy.class);
     output.note("Updated the IAM policy of " + resource + ".");
-    output.show(saved.toJson());
+    output.show(saved);
   }
 }

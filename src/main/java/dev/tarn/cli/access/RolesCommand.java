@@ -2,15 +2,13 @@ package dev.tarn.cli.access;
 
 import static dev.tarn.cli.client.ResourceName.Kind.ROLE;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.tarn.cli.client.Client;
+import dev.tarn.api.google.Role;
 import dev.tarn.cli.client.ClientCommand;
 import dev.tarn.cli.client.Failure;
 import dev.tarn.cli.client.ResourceName;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -21,7 +19,7 @@ import picocli.CommandLine.Parameters;
 /** {@code tarn roles}. */
 @Command(name = "roles", description = "Manage a project's custom roles.")
 public final class RolesCommand extends ClientCommand {
-  private static final String PERMISSIONS = "includedPermissions";
+
   private static final String COMMA = "\\s*,\\s*";
 
   static final class Fields {
@@ -39,13 +37,8 @@ public final class RolesCommand extends ClientCommand {
         description = "All its permissions, such as biglake.tables.get.")
     @Nullable List<String> permissions;
 
-    ObjectNode toJson() {
-      ObjectNode json = Client.object();
-      Optional.ofNullable(title).ifPresent(text -> json.put("title", text));
-      Optional.ofNullable(description).ifPresent(text -> json.put("description", text));
-      Optional.ofNullable(permissions)
-          .ifPresent(all -> all.forEach(json.putArray(PERMISSIONS)::add));
-      return json;
+    Role toRole() {
+      return new Role(null, title, description, permissions);
     }
   }
 
@@ -70,11 +63,8 @@ public final class RolesCommand extends ClientCommand {
   @Command(description = "Create a role.")
   void create(@Parameters(paramLabel = "ROLE") String name, @Mixin Fields fields) {
     ResourceName role = role(name);
-    output.show(
-        client()
-            .post(
-                "/v1/" + role.container() + "/roles",
-                Client.object().put("roleId", role.id()).set("role", fields.toJson())));
+    var request = new Role.New(role.id(), fields.toRole());
+    output.show(client().post("/v1/" + role.container() + "/roles", request));
   }
 
   @Command(description = "List the project's custom roles.")
@@ -95,24 +85,22 @@ public final class RolesCommand extends ClientCommand {
   void update(
       @Parameters(paramLabel = "ROLE") String name, @Mixin Fields fields, @Mixin Changes changes) {
     String path = "/v1/" + role(name);
-    ObjectNode body = fields.toJson();
+
     if (!changes.added.isEmpty() || !changes.removed.isEmpty()) {
-      Set<String> permissions = new LinkedHashSet<>();
-      (body.has(PERMISSIONS) ? body : client().get(path))
-          .path(PERMISSIONS)
-          .forEach(held -> permissions.add(held.asText()));
+      Role current = fields.permissions != null ? fields.toRole() : client().get(path, Role.class);
+      Set<String> permissions = new LinkedHashSet<>(current.permissions());
       for (String permission : changes.removed) {
         if (!permissions.remove(permission)) {
           throw new Failure("Cannot remove " + permission + ": the role does not have it.");
         }
       }
       permissions.addAll(changes.added);
-      permissions.forEach(body.putArray(PERMISSIONS)::add);
+      fields.permissions = List.copyOf(permissions);
     }
-    if (body.isEmpty()) {
+    if (fields.toRole().equals(new Fields().toRole())) {
       throw new Failure.Usage("Give something to change, such as --add-permissions");
     }
-    output.show(client().patch(path, body));
+    output.show(client().patch(path, fields.toRole()));
   }
 
   @Command(description = "Delete a role.")

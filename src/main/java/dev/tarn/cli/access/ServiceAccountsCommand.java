@@ -1,9 +1,11 @@
 package dev.tarn.cli.access;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tarn.api.admin.ServiceAccountRoutes;
 import dev.tarn.cli.client.Client;
 import dev.tarn.cli.client.ClientCommand;
 import dev.tarn.cli.client.Failure;
+import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -14,7 +16,7 @@ public final class ServiceAccountsCommand extends ClientCommand {
 
   @Command(description = "Create an account, and print its secret.")
   void create(@Parameters(paramLabel = "ID") String account) {
-    showSecret(client().post(ALL, Client.object().put("id", id(account))));
+    showSecret(client().post(ALL, new ServiceAccountRoutes.NewAccount(id(account))));
   }
 
   @Command(description = "List the accounts.")
@@ -25,7 +27,7 @@ public final class ServiceAccountsCommand extends ClientCommand {
 
   @Command(description = "Replace an account's secret, and print the new one.")
   void rotate(@Parameters(paramLabel = "ID") String account) {
-    showSecret(client().post(path(account) + ":rotate", Client.object()));
+    showSecret(client().post(path(account) + ":rotate", Map.of()));
   }
 
   @Command(description = "Delete an account, with its tokens and its grants.")

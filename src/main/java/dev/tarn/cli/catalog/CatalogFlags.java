@@ -1,10 +1,10 @@
 package dev.tarn.cli.catalog;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Ascii;
-import dev.tarn.cli.client.Client;
+import dev.tarn.api.google.IcebergCatalog;
+import dev.tarn.catalog.CatalogSettings;
+import dev.tarn.catalog.CatalogSettings.CredentialMode;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -18,8 +18,8 @@ final class CatalogFlags {
     FEDERATED;
 
     /** Google renamed the product, but not the constant. */
-    String onWire() {
-      return "CATALOG_TYPE_" + (this == LAKEHOUSE ? BIGLAKE : this).name();
+    CatalogSettings.Type onWire() {
+      return CatalogSettings.Type.valueOf((this == LAKEHOUSE ? BIGLAKE : this).name());
     }
 
     @Override
@@ -83,22 +83,20 @@ final class CatalogFlags {
   @Mixin FederationFlags federation = new FederationFlags();
 
   /** Only the fields whose flags were given. */
-  ObjectNode toJson() {
-    ObjectNode json = Client.object();
-    Optional.ofNullable(type).ifPresent(given -> json.put("catalog-type", given.onWire()));
-    Optional.ofNullable(mode)
-        .ifPresent(given -> json.put("credential-mode", "CREDENTIAL_MODE_" + given.name()));
-    Optional.ofNullable(location).ifPresent(given -> json.put("default-location", given));
-    Optional.ofNullable(description).ifPresent(given -> json.put("description", given));
-    Optional.ofNullable(account).ifPresent(given -> json.put("biglake-service-account", given));
-    Optional.ofNullable(maxBytes).ifPresent(given -> json.put("max-metadata-bytes", given));
-    if (restricted != null) {
-      restricted.stream()
-          .filter(given -> !given.isBlank())
-          .forEach(
-              json.putObject("restricted-locations-config").putArray("restricted-locations")::add);
-    }
-    ObjectNode options = federation.toJson();
-    return options.isEmpty() ? json : json.set(FederationFlags.FIELD, options);
+  IcebergCatalog toRequest() {
+    return IcebergCatalog.request(
+        type == null ? null : type.onWire(),
+        mode == null ? null : CredentialMode.valueOf(mode.name()),
+        federation.toOptions(),
+        location,
+        withoutBlanks(restricted),
+        account,
+        description,
+        maxBytes);
+  }
+
+  /** An empty list is typed as {@code ''}. */
+  static @Nullable List<String> withoutBlanks(@Nullable List<String> typed) {
+    return typed == null ? null : typed.stream().filter(item -> !item.isBlank()).toList();
   }
 }

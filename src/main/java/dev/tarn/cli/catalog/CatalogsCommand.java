@@ -2,9 +2,13 @@ package dev.tarn.cli.catalog;
 
 import static dev.tarn.cli.client.Client.encode;
 import static dev.tarn.cli.client.ResourceName.Kind.CATALOG;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tarn.api.google.CatalogRoutes;
+import dev.tarn.api.google.FederatedOptions;
+import dev.tarn.api.google.IcebergCatalog;
 import dev.tarn.cli.access.ResourceCommand;
 import dev.tarn.cli.client.Client;
 import dev.tarn.cli.client.Failure;
@@ -13,6 +17,7 @@ import dev.tarn.cli.client.TimeParser;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -51,8 +56,12 @@ public final class CatalogsCommand extends ResourceCommand {
     ResourceName catalog = resource(name);
     String query =
         "?iceberg-catalog-id=" + encode(catalog.id()) + "&primary-location=" + encode(region);
-    JsonNode created =
-        client().post(API + catalog.container() + "/catalogs" + query, flags.toJson());
+    IcebergCatalog created =
+        client()
+            .post(
+                API + catalog.container() + "/catalogs" + query,
+                flags.toRequest(),
+                IcebergCatalog.class);
     output.note("Created " + catalog + ".");
     showSaved(created);
   }
@@ -69,26 +78,27 @@ public final class CatalogsCommand extends ResourceCommand {
 
   @Command(description = "Print a catalog's settings.")
   void describe(@Parameters(paramLabel = "CATALOG") String name) {
-    output.show(withId(client().get(API + resource(name))));
+    output.show(withId(client().get(API + resource(name), IcebergCatalog.class)));
   }
 
   @Command(description = "Change the settings whose flags are given.")
   void update(@Parameters(paramLabel = "CATALOG") String name, @Mixin CatalogFlags flags) {
-    ObjectNode changes = flags.toJson();
-    if (changes.isEmpty()) {
+    IcebergCatalog changes = flags.toRequest();
+    if (changes.equals(new CatalogFlags().toRequest())) {
       throw new Failure.Usage("Give something to change, such as --credential-mode");
     }
     // Without a mask, just the fields that are sent change.
-    showSaved(client().patch(API + resource(name), changes));
+    showSaved(client().patch(API + resource(name), changes, IcebergCatalog.class));
   }
 
-  private void showSaved(JsonNode catalog) {
+  private void showSaved(IcebergCatalog catalog) {
     output.show(withId(catalog));
-    String failure =
-        catalog.path(FederationFlags.FIELD).at("/refresh-status/status/message").asText();
-    if (!failure.isEmpty()) {
-      output.note("The catalog is saved, but does not work yet. " + failure);
-    }
+    Optional.ofNullable(catalog.federatedCatalogOptions())
+        .map(FederatedOptions::refreshStatus)
+        .map(last -> last.status().message())
+        .filter(failure -> !failure.isEmpty())
+        .ifPresent(
+            failure -> output.note("The catalog is saved, but does not work yet. " + failure));
   }
 
   @Command(description = "Delete a catalog that has no namespaces.")
@@ -119,11 +129,7 @@ public final class CatalogsCommand extends ResourceCommand {
                   "Go on without the old primary if the region has every commit up to this time. Later ones may be lost.")
           @Nullable Instant replicatedUpTo) {
     String path = API + resource(name) + ":failover";
-    ObjectNode body =
-        Client.object().put("primaryReplica", region).put("validateOnly", validateOnly);
-    if (replicatedUpTo != null) {
-      body.put("conditionalFailoverReplicationTime", replicatedUpTo.toString());
-    }
+    var body = new CatalogRoutes.Failover(null, region, validateOnly, replicatedUpTo);
     if (!validateOnly) {
       String loss = replicatedUpTo == null ? "" : ", and give up commits after " + replicatedUpTo;
       output.confirm("Fail every catalog over to " + region + loss + "?");
@@ -136,13 +142,15 @@ public final class CatalogsCommand extends ResourceCommand {
     output.show(reply);
   }
 
-  static List<JsonNode> all(Client client, ResourceName project) {
-    return client.list(API + project + "/catalogs", "iceberg-catalogs");
+  static List<IcebergCatalog> all(Client client, ResourceName project) {
+    return client.list(API + project + "/catalogs", "iceberg-catalogs", IcebergCatalog.class);
   }
 
-  private static ObjectNode withId(JsonNode catalog) {
-    return ResourceName.parseFull(catalog.path("name").asText())
-        .toJson()
-        .setAll((ObjectNode) catalog);
+  static ResourceName nameOf(IcebergCatalog catalog) {
+    return ResourceName.parseFull(requireNonNull(catalog.name()));
+  }
+
+  private static ObjectNode withId(IcebergCatalog catalog) {
+    return nameOf(catalog).toJson().setAll(Client.JSON.<ObjectNode>valueToTree(catalog));
   }
 }

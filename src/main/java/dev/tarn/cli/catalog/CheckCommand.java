@@ -3,6 +3,7 @@ package dev.tarn.cli.catalog;
 import static dev.tarn.cli.client.ResourceName.Kind.CATALOG;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tarn.api.google.IcebergCatalog;
 import dev.tarn.cli.client.ClientCommand;
 import dev.tarn.cli.client.Failure;
 import dev.tarn.cli.client.ResourceName;
@@ -52,13 +53,13 @@ public final class CheckCommand extends ClientCommand implements Runnable {
     if (catalog != null) {
       return List.of(ResourceName.of(CATALOG, catalog, connection::project));
     }
-    List<JsonNode> all = CatalogsCommand.all(client(), connection.project());
+    List<IcebergCatalog> all = CatalogsCommand.all(client(), connection.project());
     // A mistyped project must not pass for a sound one.
     if (all.isEmpty()) {
       throw new Failure(
           "Cannot check " + connection.project() + ": it has no catalogs. Check --project.");
     }
-    return all.stream().map(json -> ResourceName.parseFull(json.path("name").asText())).toList();
+    return all.stream().map(CatalogsCommand::nameOf).toList();
   }
 
   private static boolean is(String state, JsonNode entry) {

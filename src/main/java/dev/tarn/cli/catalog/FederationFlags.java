@@ -1,12 +1,15 @@
 package dev.tarn.cli.catalog;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Ascii;
-import dev.tarn.cli.client.Client;
+import dev.tarn.api.google.FederatedOptions;
+import dev.tarn.api.google.RemoteInfo;
 import dev.tarn.cli.client.DurationParser;
 import dev.tarn.cli.client.Failure;
 import dev.tarn.cli.client.SecretOption;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -14,17 +17,12 @@ import picocli.CommandLine.TypeConversionException;
 
 /** The flags of a federated catalog: gcloud's, and Tarn's own for any REST catalog. */
 final class FederationFlags {
-  static final String FIELD = "federated-catalog-options";
 
   enum Type {
     GLUE,
     UNITY,
     SNOWFLAKE,
-    REST;
-
-    String field() {
-      return Ascii.toLowerCase(name()) + "-catalog-info";
-    }
+    REST
   }
 
   @Option(
@@ -139,48 +137,44 @@ final class FederationFlags {
       description = "Sign in as the server's Google identity, and bill this project.")
   @Nullable String restGoogleProject;
 
-  /** Only the fields whose flags were given. */
-  ObjectNode toJson() {
+  /** Only the fields whose flags were given; null if none was. */
+  @Nullable FederatedOptions toOptions() {
     if (secretName != null) {
       throw new Failure.Usage(
           "Tarn does not read Secret Manager. Pipe 'gcloud secrets versions access' into --secret-file -");
     }
-    ObjectNode json = Client.object();
-    put(json, Type.GLUE, "warehouse", glueWarehouse);
-    put(json, Type.GLUE, "aws-region", glueRegion);
-    put(json, Type.GLUE, "aws-role-arn", glueRole);
-    put(json, Type.GLUE, "endpoint", glueEndpoint);
-    put(json, Type.UNITY, "instance-name", unityInstance);
-    put(json, Type.UNITY, "catalog-name", unityCatalog);
-    put(json, Type.SNOWFLAKE, "account-identifier", snowflakeAccount);
-    put(json, Type.SNOWFLAKE, "warehouse", snowflakeWarehouse);
-    put(json, Type.SNOWFLAKE, "snowflake-role", snowflakeRole);
-    put(json, Type.SNOWFLAKE, "endpoint", snowflakeEndpoint);
-    put(json, Type.REST, "uri", restUri);
-    put(json, Type.REST, "warehouse", restWarehouse);
-    put(json, Type.REST, "oauth2-server-uri", restTokenUri);
-    put(json, Type.REST, "scope", restScope);
-    put(json, Type.REST, "google-user-project", restGoogleProject);
-    if (type != null) {
-      json.withObjectProperty(type.field());
+    List<RemoteInfo> remotes = new ArrayList<>();
+    if (type == Type.GLUE || isAnyGiven(glueWarehouse, glueRegion, glueRole, glueEndpoint)) {
+      remotes.add(new RemoteInfo.Glue(glueWarehouse, glueRegion, glueRole, glueEndpoint));
     }
-    if (json.size() > 1) {
+    if (type == Type.UNITY || isAnyGiven(unityInstance, unityCatalog)) {
+      remotes.add(new RemoteInfo.Unity(unityInstance, unityCatalog));
+    }
+    if (type == Type.SNOWFLAKE
+        || isAnyGiven(snowflakeAccount, snowflakeWarehouse, snowflakeRole, snowflakeEndpoint)) {
+      remotes.add(
+          new RemoteInfo.Snowflake(
+              snowflakeAccount, snowflakeWarehouse, snowflakeRole, snowflakeEndpoint));
+    }
+    if (type == Type.REST
+        || isAnyGiven(restUri, restWarehouse, restTokenUri, restScope, restGoogleProject)) {
+      remotes.add(
+          new RemoteInfo.Rest(restUri, restWarehouse, restTokenUri, restScope, restGoogleProject));
+    }
+    if (remotes.size() > 1) {
       throw new Failure.Usage("Give the flags of one --federated-catalog-type only");
     }
-    secret.read().ifPresent(given -> json.set("secret", given));
-    if (readOnly != null) {
-      json.put("read-only-identity", readOnly);
-    }
-    if (interval != null) {
-      json.withObject("/refresh-options/refresh-schedule")
-          .put("refresh-interval", seconds(interval.strip()) + "s");
-    }
-    if (filters != null) {
-      json.withObject("/refresh-options/refresh-scope")
-          .putPOJO(
-              "namespace-filters", filters.stream().filter(filter -> !filter.isBlank()).toList());
-    }
-    return json;
+    RemoteInfo remote = remotes.isEmpty() ? null : remotes.get(0);
+    FederatedOptions.Credential credential = secret.read().orElse(null);
+    return isAnyGiven(remote, credential, readOnly, interval, filters)
+        ? new FederatedOptions(
+            remote,
+            credential,
+            readOnly,
+            interval == null ? null : seconds(interval.strip()) + "s",
+            CatalogFlags.withoutBlanks(filters),
+            null)
+        : null;
   }
 
   /** As in gcloud, a bare number is seconds. */
@@ -194,9 +188,7 @@ final class FederationFlags {
     }
   }
 
-  private static void put(ObjectNode json, Type type, String field, @Nullable String value) {
-    if (value != null) {
-      json.withObjectProperty(type.field()).put(field, value);
-    }
+  private static boolean isAnyGiven(@Nullable Object... flags) {
+    return Stream.of(flags).anyMatch(Objects::nonNull);
   }
 }

@@ -83,6 +83,10 @@ public final class Client {
     return send("PATCH", path, json(body), TIMEOUT);
   }
 
+  public <T> T patch(String path, Object body, Class<T> reply) {
+    return RecordReader.REPLY.read(patch(path, body), reply);
+  }
+
   public void delete(String path) {
     send("DELETE", path, BodyPublishers.noBody(), TIMEOUT);
   }

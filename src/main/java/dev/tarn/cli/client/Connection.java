@@ -3,11 +3,11 @@ package dev.tarn.cli.client;
 import static picocli.CommandLine.ScopeType.INHERIT;
 
 import com.google.common.net.InetAddresses;
+import dev.tarn.http.Urls;
 import dev.tarn.server.DataDir;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.net.http.HttpClient;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -70,19 +70,13 @@ public final class Connection {
 
   /** The server's base URL, with no slash at its end. */
   public URI url() {
-    String typed = setting(url, "TARN_URL").orElse("http://127.0.0.1:8181").strip();
-    try {
-      URI base = new URI(typed.replaceFirst("(/+iceberg/v1/restcatalog(/v1)?)?/*$", ""));
-      if (typed.matches("(?i)https?://[^@?#]+")
-          && base.getHost() != null
-          && base.getPort() < 65536) {
-        return base;
-      }
-    } catch (URISyntaxException malformed) {
-      // Refused below, without the text: it may hold a password.
-    }
-    throw new Failure.Usage(
-        "Cannot use TARN_URL or --url: write it as https://HOST:PORT or http://HOST:PORT");
+    return Urls.server(
+            setting(url, "TARN_URL").orElse("http://127.0.0.1:8181"),
+            "/+iceberg/v1/restcatalog(/v1)?")
+        .orElseThrow(
+            () ->
+                new Failure.Usage(
+                    "Cannot use TARN_URL or --url: write it as https://HOST:PORT or http://HOST:PORT"));
   }
 
   /** Where the token is read from, unless TARN_TOKEN holds it. */

@@ -1,5 +1,6 @@
 package dev.tarn.cli.client;
 
+import static dev.tarn.http.Json.fold;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -138,10 +139,5 @@ sealed interface Format {
     return node.propertyStream()
         .filter(field -> fold(field.getKey()).equals(fold(steps.get(0))))
         .flatMap(field -> select(field.getValue(), steps.size() == 1 ? "" : steps.get(1)));
-  }
-
-  /** gcloud's users write a field in camel, snake or kebab case. */
-  private static String fold(String name) {
-    return Ascii.toLowerCase(name.replaceAll("[-_]", ""));
   }
 }

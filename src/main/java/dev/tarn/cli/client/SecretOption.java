@@ -1,8 +1,9 @@
 package dev.tarn.cli.client;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.io.CharStreams;
+import dev.tarn.api.google.FederatedOptions;
+import dev.tarn.http.RecordReader;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.file.Files;
@@ -23,8 +24,7 @@ public final class SecretOption {
           "The remote's secret: a bare token, or JSON with token or with client_id and client_secret. - reads standard input.")
   @Nullable String file;
 
-  /** In the API's shape. */
-  public Optional<JsonNode> read() {
+  public Optional<FederatedOptions.Credential> read() {
     if (file == null) {
       return Optional.empty();
     }
@@ -36,7 +36,10 @@ public final class SecretOption {
         throw new Failure("Cannot use --secret-file " + file + ": it is empty.");
       }
       return Optional.of(
-          text.startsWith("{") ? Client.JSON.readTree(text) : Client.object().put("token", text));
+          text.startsWith("{")
+              ? RecordReader.REQUEST.read(
+                  Client.JSON.readTree(text), FederatedOptions.Credential.class)
+              : new FederatedOptions.Credential(text, "", ""));
     } catch (JsonProcessingException e) {
       // Without the cause, which quotes the file.
       throw new Failure("Cannot use --secret-file " + file + ": it is not valid JSON.");

@@ -1,10 +1,13 @@
 package dev.tarn.cli.client;
 
+import dev.tarn.http.Durations;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeParseException;
+import java.util.Optional;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
@@ -14,8 +17,9 @@ public final class TimeParser implements ITypeConverter<Instant> {
   public Instant convert(String typed) {
     String text = typed.strip();
     try {
-      if (text.matches(DurationParser.FORM)) {
-        return Instant.now().minus(new DurationParser().convert(text));
+      Optional<Duration> age = Durations.parse(text);
+      if (age.isPresent()) {
+        return Instant.now().minus(age.get());
       }
       return text.contains(":")
           ? OffsetDateTime.parse(text.replace(' ', 'T')).toInstant()

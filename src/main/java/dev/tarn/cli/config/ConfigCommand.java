@@ -1,8 +1,12 @@
 package dev.tarn.cli.config;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import static com.google.common.base.Strings.nullToEmpty;
+
 import com.google.common.base.Ascii;
+import dev.tarn.api.google.IcebergCatalog;
+import dev.tarn.api.iceberg.ConfigRoute;
 import dev.tarn.catalog.CatalogName;
+import dev.tarn.catalog.CatalogSettings.CredentialMode;
 import dev.tarn.cli.client.Client;
 import dev.tarn.cli.client.ClientCommand;
 import dev.tarn.cli.client.Failure;
@@ -11,8 +15,6 @@ import dev.tarn.engine.Engine;
 import dev.tarn.engine.Target;
 import dev.tarn.engine.Target.SignIn;
 import dev.tarn.engine.Target.Storage;
-import java.util.Map;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -55,8 +57,11 @@ public final class ConfigCommand extends ClientCommand implements Runnable {
       throw new Failure.Usage("Give --lineage with spark only");
     }
     ResourceName catalog = ResourceName.of(ResourceName.Kind.CATALOG, name, connection::project);
-    JsonNode config =
-        client().get(Client.ICEBERG + "/v1/config?warehouse=" + Client.encode(catalog.toString()));
+    ConfigRoute.Config config =
+        client()
+            .get(
+                Client.ICEBERG + "/v1/config?warehouse=" + Client.encode(catalog.toString()),
+                ConfigRoute.Config.class);
     Storage storage = storage(catalog);
     SignIn signIn = signIn(storage);
     Target target =
@@ -65,11 +70,7 @@ public final class ConfigCommand extends ClientCommand implements Runnable {
             new CatalogName(catalog.container().id(), catalog.id()),
             storage,
             signIn,
-            config
-                .path("defaults")
-                .propertyStream()
-                .collect(
-                    Collectors.toMap(Map.Entry::getKey, setting -> setting.getValue().asText())));
+            config.defaults());
     if (lineage && signIn instanceof Target.Google) {
       output.note(
           "The listener cannot sign in with Google. Set TARN_TOKEN to the secret of a service account that may write the tables.");
@@ -79,10 +80,11 @@ public final class ConfigCommand extends ClientCommand implements Runnable {
 
   private Storage storage(ResourceName catalog) {
     try {
-      JsonNode settings = client().get(Client.ICEBERG + "/extensions/" + catalog);
+      IcebergCatalog settings =
+          client().get(Client.ICEBERG + "/extensions/" + catalog, IcebergCatalog.class);
       return Storage.of(
-          settings.path("default-location").asText(),
-          settings.path("credential-mode").asText().endsWith("VENDED_CREDENTIALS"));
+          nullToEmpty(settings.defaultLocation()),
+          settings.credentialMode() == CredentialMode.VENDED_CREDENTIALS);
     } catch (Failure.Refused refusal) {
       if (refusal.status() != 403 && refusal.status() != 404) {
         throw refusal;

@@ -1,17 +1,22 @@
 package dev.tarn.cli.discovery;
 
+import static com.google.common.base.Strings.nullToEmpty;
+import static dev.tarn.cli.client.Client.encode;
 import static dev.tarn.cli.client.ResourceName.Kind.CATALOG;
 import static dev.tarn.cli.client.ResourceName.Kind.NAMESPACE;
 import static dev.tarn.cli.client.ResourceName.Kind.TABLE;
 import static dev.tarn.cli.client.ResourceName.Kind.VIEW;
+import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.tarn.cli.client.Client;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.tarn.cli.client.ClientCommand;
 import dev.tarn.cli.client.ResourceName;
+import dev.tarn.lineage.Graph;
+import dev.tarn.lineage.LineageGraph;
+import dev.tarn.lineage.LineageGraph.Node;
+import java.time.Instant;
+import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -64,46 +69,38 @@ public final class LineageCommand extends ClientCommand implements Runnable {
       description = "Follow this column alone.")
   String column;
 
+  @JsonInclude(JsonInclude.Include.NON_EMPTY)
+  private record JobRow(
+      Graph.Direction direction,
+      int hop,
+      @Nullable String job,
+      Graph.@Nullable RunState state,
+      @Nullable Instant time,
+      List<String> from,
+      List<String> to) {}
+
+  private record ColumnRow(String from, @Nullable String job, String to, String transformation) {}
+
   @Override
   public void run() {
-    JsonNode graph =
-        client()
-            .get(
-                "%s/lineage?direction=%s&depth=%s&column=%s"
-                    .formatted(
-                        table().tarnPath(),
-                        Client.encode(direction),
-                        Integer.toString(depth),
-                        Client.encode(column)));
-    Map<String, JsonNode> nodes =
-        graph
-            .path("nodes")
-            .valueStream()
-            .collect(Collectors.toMap(node -> node.path("id").asText(), node -> node));
-    String home = catalogOf(graph.at("/nodes/0"));
+    String query =
+        "?direction=" + encode(direction) + "&depth=" + depth + "&column=" + encode(column);
+    LineageGraph graph = client().get(table().tarnPath() + "/lineage" + query, LineageGraph.class);
+    String home = catalogOf(graph.nodes().get(0));
+    Map<String, String> labels =
+        graph.nodes().stream().collect(Collectors.toMap(Node::id, node -> label(node, home)));
     if (columns || !column.isEmpty()) {
-      output.list(
-          graph.path("columns").valueStream().map(mapping -> row(mapping, nodes, home)).toList(),
-          "from",
-          "job",
-          "to",
-          "transformation");
+      List<ColumnRow> rows = graph.columns().stream().map(each -> row(each, labels)).toList();
+      output.list(rows, "from", "job", "to", "transformation");
     } else {
-      output.list(
-          graph
-              .path("nodes")
-              .valueStream()
-              .filter(node -> node.path("type").asText().equals("JOB"))
-              .map(job -> row(job, graph, nodes, home))
-              .toList(),
-          "direction",
-          "hop",
-          "from",
-          "job",
-          "to",
-          "state");
+      List<JobRow> rows =
+          graph.nodes().stream()
+              .filter(node -> node.type() == LineageGraph.Type.JOB)
+              .map(job -> row(job, graph.edges(), labels))
+              .toList();
+      output.list(rows, "direction", "hop", "from", "job", "to", "state");
     }
-    if (graph.path("truncated").asBoolean()) {
+    if (graph.truncated()) {
       output.note("The graph is larger than this. Lower --depth, or start from another table.");
     }
   }
@@ -125,50 +122,44 @@ public final class LineageCommand extends ClientCommand implements Runnable {
         NAMESPACE, typed, () -> ResourceName.of(CATALOG, catalog, connection::project));
   }
 
-  private static ObjectNode row(
-      JsonNode job, JsonNode graph, Map<String, JsonNode> nodes, String home) {
-    ObjectNode row =
-        Client.object()
-            .put("direction", job.path("direction").asText())
-            .put("hop", (job.path("distance").asInt() + 1) / 2)
-            .put("job", label(job, home))
-            .put("state", job.path("state").asText())
-            .put("time", job.path("time").asText());
-    for (JsonNode edge : graph.path("edges")) {
-      if (edge.path("to").equals(job.path("id"))) {
-        row.withArray("from").add(label(end(edge, "from", nodes), home));
-      } else if (edge.path("from").equals(job.path("id"))) {
-        row.withArray("to").add(label(end(edge, "to", nodes), home));
-      }
-    }
-    return row;
+  private static JobRow row(Node job, List<Graph.Edge> edges, Map<String, String> labels) {
+    return new JobRow(
+        job.direction(),
+        (job.distance() + 1) / 2,
+        labels.get(job.id()),
+        job.state(),
+        job.time(),
+        edges.stream()
+            .filter(edge -> edge.to().equals(job.id()))
+            .map(Graph.Edge::from)
+            .map(labels::get)
+            .toList(),
+        edges.stream()
+            .filter(edge -> edge.from().equals(job.id()))
+            .map(Graph.Edge::to)
+            .map(labels::get)
+            .toList());
   }
 
-  private static ObjectNode row(JsonNode mapping, Map<String, JsonNode> nodes, String home) {
-    return Client.object()
-        .put(
-            "from",
-            label(end(mapping, "from", nodes), home) + "." + mapping.path("fromColumn").asText())
-        .put("job", label(end(mapping, "job", nodes), home))
-        .put("to", label(end(mapping, "to", nodes), home) + "." + mapping.path("toColumn").asText())
-        .put("transformation", mapping.path("transformation").asText());
-  }
-
-  private static JsonNode end(JsonNode edge, String field, Map<String, JsonNode> nodes) {
-    return Objects.requireNonNull(nodes.get(edge.path(field).asText()));
+  private static ColumnRow row(Graph.ColumnMapping mapping, Map<String, String> labels) {
+    return new ColumnRow(
+        labels.get(mapping.from()) + "." + mapping.fromColumn(),
+        labels.get(mapping.job()),
+        labels.get(mapping.to()) + "." + mapping.toColumn(),
+        mapping.transformation());
   }
 
   /** A table's catalog is shown only where it is not the one asked about. */
-  private static String label(JsonNode node, String home) {
-    String name = node.path("name").asText("(name withheld)");
-    return switch (node.path("type").asText()) {
-      case "JOB" -> name;
-      case "EXTERNAL" -> node.path("namespace").asText() + " " + name;
-      default -> catalogOf(node).equals(home) ? name : catalogOf(node) + " " + name;
+  private static String label(Node node, String home) {
+    String name = requireNonNullElse(node.name(), "(name withheld)");
+    return switch (node.type()) {
+      case JOB -> name;
+      case EXTERNAL -> nullToEmpty(node.namespace()) + " " + name;
+      case TABLE, VIEW -> catalogOf(node).equals(home) ? name : catalogOf(node) + " " + name;
     };
   }
 
-  private static String catalogOf(JsonNode table) {
-    return table.path("resource").asText().replaceFirst("(projects/[^/]+/catalogs/[^/]+).*", "$1");
+  private static String catalogOf(Node table) {
+    return nullToEmpty(table.resource()).replaceFirst("(projects/[^/]+/catalogs/[^/]+).*", "$1");
   }
 }

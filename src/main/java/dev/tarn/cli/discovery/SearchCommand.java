@@ -1,9 +1,9 @@
 package dev.tarn.cli.discovery;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.tarn.cli.client.Client;
 import dev.tarn.cli.client.ClientCommand;
 import dev.tarn.cli.client.ResourceName;
+import dev.tarn.search.SearchResults;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -40,13 +40,10 @@ public final class SearchCommand extends ClientCommand implements Runnable {
         catalog == null
             ? "/tarn/v1"
             : ResourceName.of(ResourceName.Kind.CATALOG, catalog, connection::project).tarnPath();
-    JsonNode found =
-        client()
-            .get(
-                within + "/search?limit=" + limit + "&q=" + Client.encode(String.join(" ", words)));
-    output.list(
-        found.path("hits").valueStream().toList(), "type", "catalog", "name", "columns.name");
-    if (found.path("more").asBoolean()) {
+    String query = "/search?limit=" + limit + "&q=" + Client.encode(String.join(" ", words));
+    SearchResults found = client().get(within + query, SearchResults.class);
+    output.list(found.hits(), "type", "catalog", "name", "columns.name");
+    if (found.more()) {
       output.note("More match than these. Add a word, or raise --limit.");
     }
   }

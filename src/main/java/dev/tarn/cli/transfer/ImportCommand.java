@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.auth.oauth2.GoogleCredentials;
 import com.google.common.base.Suppliers;
-import dev.tarn.api.google.FederationJson;
+import dev.tarn.api.google.FederatedOptions;
+import dev.tarn.api.google.IcebergCatalog;
+import dev.tarn.api.google.RemoteInfo;
 import dev.tarn.catalog.remote.AddressGuard;
 import dev.tarn.catalog.remote.NamespaceFilters;
 import dev.tarn.catalog.remote.RemoteEndpoint;
@@ -88,20 +90,19 @@ public final class ImportCommand extends ClientCommand implements Runnable {
   public void run() {
     ResourceName target = ResourceName.of(ResourceName.Kind.CATALOG, catalog, connection::project);
     // A wrong target or token fails once, here, and not for each table.
-    if (client().get(Client.ICEBERG + "/extensions/" + target).has("federated-catalog-options")) {
+    if (client()
+            .get(Client.ICEBERG + "/extensions/" + target, IcebergCatalog.class)
+            .federatedCatalogOptions()
+        != null) {
       throw new Failure(
           "Cannot import into " + target + ": it is federated. Choose a catalog of Tarn's own.");
     }
     Tally tally = new Tally(output);
     try (Transport transport = new Transport(AddressGuard.OPEN)) {
       RemoteEndpoint remote =
-          new RemoteEndpoint.Rest(
-              uri.strip(),
-              warehouse.strip(),
-              tokenUri.strip(),
-              scope.strip(),
-              googleProject.strip());
-      Secret.Plain plain = FederationJson.secret(secret.read().orElseGet(Client::object));
+          new RemoteInfo.Rest(uri, warehouse, tokenUri, scope, googleProject).toEndpoint();
+      Secret.Plain plain =
+          secret.read().map(FederatedOptions.Credential::toSecret).orElse(Secret.Plain.NONE);
       Supplier<String> googleToken =
           plain.token().isEmpty() ? applicationDefault(remote) : plain::token;
       RemoteClient source =

@@ -3,14 +3,13 @@ package dev.tarn.console.catalog;
 import static java.util.Objects.requireNonNull;
 
 import dev.tarn.access.Caller;
-import dev.tarn.access.Members;
 import dev.tarn.access.Permission;
 import dev.tarn.access.PredefinedRole;
 import dev.tarn.access.Resource;
 import dev.tarn.access.iam.CustomRole;
 import dev.tarn.access.iam.Policies;
-import dev.tarn.access.iam.Policy;
 import dev.tarn.access.iam.Roles;
+import dev.tarn.api.google.IamPolicy;
 import dev.tarn.console.FlashMessage;
 import dev.tarn.console.Paths;
 import dev.tarn.console.Place;
@@ -20,10 +19,6 @@ import dev.tarn.http.Request;
 import dev.tarn.storage.Text;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -111,23 +106,18 @@ public record AccessPages(Places places, Policies policies, Roles roles) {
    */
   private Screen.Outcome change(Request request, Place place) {
     UnaryOperator<String> form = request.form();
-    Policy policy = policies.get(request.caller(), resource(place));
-    String typed = form.apply("role");
-    if (!Text.isPrintable(typed)) {
+    IamPolicy policy = IamPolicy.of(policies.get(request.caller(), resource(place)));
+    String role = form.apply("role");
+    if (!Text.isPrintable(role)) {
       throw new BadRequestException(
-          "Cannot use the role %s. Choose one from the list.", Text.quote(typed));
+          "Cannot use the role %s. Choose one from the list.", Text.quote(role));
     }
-    String role = PredefinedRole.named(typed).map(PredefinedRole::toString).orElse(typed);
-    Set<String> members = new TreeSet<>(policy.bindings().getOrDefault(role, Set.of()));
     boolean removes = !form.apply("remove").isEmpty();
-    if (removes) {
-      members.remove(form.apply("remove"));
-    } else {
-      members.add(Members.parse(form.apply("member")));
-    }
-    Map<String, Set<String>> bindings = new TreeMap<>(policy.bindings());
-    bindings.put(role, members);
-    policies.set(request.caller(), resource(place), new Policy(policy.etag(), bindings));
+    IamPolicy changed =
+        removes
+            ? policy.without(role, form.apply("remove"))
+            : policy.with(role, form.apply("member"));
+    policies.set(request.caller(), resource(place), changed.toPolicy());
     return (removes ? FlashMessage.REVOKE : FlashMessage.GRANT).at(place.href() + "/access");
   }
 

@@ -1,17 +1,25 @@
 package dev.tarn.console.catalog;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import static dev.tarn.catalog.CatalogSettings.Type.BIGLAKE;
+import static dev.tarn.catalog.CatalogSettings.Type.FEDERATED;
+import static dev.tarn.catalog.CatalogSettings.Type.GCS_BUCKET;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Enums;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
-import dev.tarn.api.google.CatalogJson;
+import dev.tarn.api.google.FederatedOptions;
+import dev.tarn.api.google.IcebergCatalog;
+import dev.tarn.api.google.RemoteInfo;
 import dev.tarn.catalog.CatalogName;
+import dev.tarn.catalog.CatalogSettings;
+import dev.tarn.catalog.CatalogSettings.CredentialMode;
 import dev.tarn.catalog.admin.Catalogs;
 import dev.tarn.console.FlashMessage;
 import dev.tarn.console.Paths;
 import dev.tarn.console.Place;
 import dev.tarn.console.Screen;
 import dev.tarn.federation.FederatedCatalogs;
-import dev.tarn.http.Json;
 import dev.tarn.http.Request;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -24,7 +32,7 @@ public record NewCatalogPage(Catalogs catalogs, FederatedCatalogs federated) {
   /** A field of a remote's options, under its name in the API. */
   public record Field(String name, String label, String example, boolean optional) {}
 
-  /** A kind of remote catalog, and what the form asks about it. */
+  /** A kind of remote catalog, and the form's fields in the order of its {@link RemoteInfo}. */
   public record Vendor(String kind, String title, boolean takesSecret, List<Field> fields) {}
 
   public static final ImmutableList<Vendor> VENDORS =
@@ -83,11 +91,10 @@ public record NewCatalogPage(Catalogs catalogs, FederatedCatalogs federated) {
         .posting(this::create);
   }
 
-  static ObjectNode withMode(UnaryOperator<String> typed) {
-    if (typed.apply("mode").isEmpty()) {
-      throw new BadRequestException("Choose a credential mode.");
-    }
-    return Json.object().put("credential-mode", "CREDENTIAL_MODE_" + typed.apply("mode"));
+  static CredentialMode mode(UnaryOperator<String> typed) {
+    return Enums.getIfPresent(CredentialMode.class, Ascii.toUpperCase(typed.apply("mode")))
+        .toJavaUtil()
+        .orElseThrow(() -> new BadRequestException("Choose a credential mode."));
   }
 
   private static Form form(Request request) {
@@ -105,44 +112,45 @@ public record NewCatalogPage(Catalogs catalogs, FederatedCatalogs federated) {
     UnaryOperator<String> typed = request.form();
     Form form = form(request);
     Vendor vendor = form.vendor();
-    ObjectNode json =
-        vendor != null
-            ? federatedWith(vendor, typed)
-            : withMode(typed)
-                .put(
-                    "catalog-type",
-                    form.kind().equals("bucket")
-                        ? "CATALOG_TYPE_GCS_BUCKET"
-                        : "CATALOG_TYPE_BIGLAKE")
-                .put("default-location", typed.apply("location"));
+    CatalogSettings.Type type =
+        vendor != null ? FEDERATED : form.kind().equals("bucket") ? GCS_BUCKET : BIGLAKE;
+    IcebergCatalog wanted =
+        IcebergCatalog.request(
+            type,
+            vendor == null ? mode(typed) : null,
+            vendor == null ? null : options(vendor, typed),
+            vendor == null ? typed.apply("location") : null,
+            null,
+            null,
+            typed.apply("description"),
+            null);
     CatalogName name =
         new CatalogName(
             typed.apply("project"), typed.apply("id").replaceFirst("(?i)^gs://([^/]+)/?$", "$1"));
-    federated.probe(
-        catalogs.create(
-            request.caller(),
-            name,
-            new CatalogJson(json.put("description", typed.apply("description"))).toNew(name, "")));
+    federated.probe(catalogs.create(request.caller(), name, wanted.toNew(name, "")));
     // A remote's settings show whether it has answered.
     return FlashMessage.CATALOG.at(Paths.of(name) + (vendor == null ? "" : "/settings"));
   }
 
-  private static ObjectNode federatedWith(Vendor vendor, UnaryOperator<String> typed) {
-    ObjectNode json = Json.object().put("catalog-type", "CATALOG_TYPE_FEDERATED");
-    ObjectNode options = json.putObject("federated-catalog-options");
-    ObjectNode remote = options.putObject(vendor.kind() + "-catalog-info");
-    vendor.fields().forEach(field -> remote.put(field.name(), typed.apply(field.name())));
-    Stream.of("token", "client_id", "client_secret")
-        .forEach(field -> options.withObjectProperty("secret").put(field, typed.apply(field)));
-    ObjectNode refresh = options.putObject("refresh-options");
-    refresh
-        .putObject("refresh-schedule")
-        .put("refresh-interval", typed.apply("seconds").replaceFirst("\\d$", "$0s"));
-    Splitter.on(',')
-        .trimResults()
-        .omitEmptyStrings()
-        .split(typed.apply("namespaces"))
-        .forEach(refresh.putObject("refresh-scope").putArray("namespace-filters")::add);
-    return json;
+  private static FederatedOptions options(Vendor vendor, UnaryOperator<String> typed) {
+    List<String> values = vendor.fields().stream().map(Field::name).map(typed).toList();
+    RemoteInfo remote =
+        switch (vendor.kind()) {
+          case "glue" -> new RemoteInfo.Glue(values.get(0), values.get(1), values.get(2), null);
+          case "unity" -> new RemoteInfo.Unity(values.get(0), values.get(1));
+          case "snowflake" ->
+              new RemoteInfo.Snowflake(values.get(0), values.get(1), values.get(2), null);
+          default ->
+              new RemoteInfo.Rest(
+                  values.get(0), values.get(1), values.get(2), values.get(3), values.get(4));
+        };
+    return new FederatedOptions(
+        remote,
+        new FederatedOptions.Credential(
+            typed.apply("token"), typed.apply("client_id"), typed.apply("client_secret")),
+        null,
+        typed.apply("seconds").replaceFirst("\\d$", "$0s"),
+        Splitter.on(',').trimResults().omitEmptyStrings().splitToList(typed.apply("namespaces")),
+        null);
   }
 }

@@ -1,8 +1,9 @@
 package dev.tarn.console.catalog;
 
-import dev.tarn.api.google.CatalogJson;
+import dev.tarn.api.google.IcebergCatalog;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.CatalogName;
+import dev.tarn.catalog.CatalogSettings.CredentialMode;
 import dev.tarn.catalog.admin.Catalogs;
 import dev.tarn.console.FlashMessage;
 import dev.tarn.console.Paths;
@@ -12,6 +13,7 @@ import dev.tarn.console.Screen;
 import dev.tarn.federation.FederatedCatalogs;
 import dev.tarn.federation.RefreshStatus;
 import dev.tarn.federation.RefreshStatuses;
+import dev.tarn.http.FieldMask;
 import dev.tarn.http.Request;
 import dev.tarn.maintenance.check.StorageCheck;
 import java.util.List;
@@ -57,11 +59,12 @@ public record SettingsPage(
   }
 
   private Screen.Outcome changeMode(Request request, Place place) {
-    CatalogJson change = new CatalogJson(NewCatalogPage.withMode(request.form()));
+    CredentialMode mode = NewCatalogPage.mode(request.form());
+    IcebergCatalog change = IcebergCatalog.request(null, mode, null, null, null, null, null, null);
     catalogs.update(
         request.caller(),
         CatalogName.from(request),
-        old -> change.applyTo(CatalogName.from(request), old, "credential-mode"));
+        old -> change.applyTo(CatalogName.from(request), old, FieldMask.NONE));
     return FlashMessage.MODE.at(place.href() + "/settings");
   }
 }
