@@ -2,8 +2,10 @@ package dev.tarn.http;
 
 import com.google.common.base.Ascii;
 import java.time.Instant;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.iceberg.RetryableValidationException;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -16,18 +18,38 @@ public final class Invalid {
 
   private Invalid() {}
 
-  /** Runs code that works on the caller's input alone, so that any failure is the input's. */
+  /**
+   * Runs code that works only on the caller's input, and reports its failure as a bad request.
+   * Iceberg rejects some input by tripping over it, with a NullPointerException for example. The
+   * same exception from Tarn's own code is a bug, and is passed on to become a logged 500.
+   */
   public static <T> T refuse(String action, Supplier<T> work) {
     try {
       return work.get();
-    } catch (RESTException | CommitFailedException alreadyPlain) {
+    } catch (RESTException | CommitFailedException | ApiException alreadyPlain) {
       throw alreadyPlain;
     } catch (RetryableValidationException stale) {
       throw new CommitFailedException(
           stale, "Cannot %s: %s. Reload it and try again.", action, stale.getMessage());
     } catch (RuntimeException e) {
-      throw new BadRequestException(e, "Cannot %s: %s", action, reason(e));
+      throw isBug(e) ? e : new BadRequestException(e, "Cannot %s: %s", action, reason(e));
     }
+  }
+
+  /** Whether Tarn's own code failed in a way that it never uses to reject input. */
+  private static boolean isBug(RuntimeException e) {
+    if (e instanceof IllegalArgumentException
+        || !Set.of("java.lang", "java.util").contains(e.getClass().getPackageName())) {
+      return false;
+    }
+    // The innermost frame of Tarn or of a parser is to blame, not a collection that it called. An
+    // exception without a stack trace counts as a bug.
+    return Stream.of(e.getStackTrace())
+        .map(StackTraceElement::getClassName)
+        .filter(name -> name.startsWith("dev.tarn.") || name.startsWith("org.apache."))
+        .findFirst()
+        .map(name -> name.startsWith("dev.tarn."))
+        .orElse(true);
   }
 
   private static String reason(RuntimeException e) {

@@ -1,6 +1,5 @@
 package dev.tarn.table.commit;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.catalog.EntryName;
@@ -97,7 +96,12 @@ public record TableUpdate(
     }
     TableMetadata.Builder builder = TableMetadata.buildFromEmpty(TablePolicy.FORMAT_VERSION);
     updates.forEach(update -> update.applyTo(builder));
-    return requireNonNull(builder.build());
+    TableMetadata created = builder.build();
+    if (created == null) {
+      throw new IllegalArgumentException(
+          "it lacks a required part, or names a schema, field, partition spec or sort order that does not exist.");
+    }
+    return created;
   }
 
   private TableMetadata change(TableMetadata base) {
