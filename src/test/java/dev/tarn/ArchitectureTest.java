@@ -3,8 +3,8 @@ package dev.tarn;
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -19,38 +19,51 @@ class ArchitectureTest {
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages("dev.tarn");
 
+  /** A package may use only those that come after it. docs/architecture.md has the same order. */
+  private static final List<String> TOP_DOWN =
+      List.of(
+          "cli",
+          "server",
+          "console",
+          "api",
+          "engine",
+          "maintenance",
+          "history",
+          "read",
+          "federation",
+          "lineage",
+          "search",
+          "profile",
+          "table",
+          "catalog",
+          "change",
+          "jobs",
+          "http",
+          "access",
+          "db",
+          "storage",
+          "concurrent");
+
   @Test
   void packagesDependOnlyDownwards() {
-    var layers = layeredArchitecture().consideringOnlyDependenciesInLayers();
-    List<String> topDown =
-        List.of(
-            "cli",
-            "server",
-            "console",
-            "api",
-            "maintenance",
-            "history",
-            "federation",
-            "search",
-            "lineage",
-            "profile",
-            "table",
-            "catalog",
-            "http",
-            "change",
-            "access",
-            "db",
-            "storage");
-    for (String name : topDown) {
-      layers = layers.layer(name).definedBy("dev.tarn." + name + "..");
+    for (int i = 1; i < TOP_DOWN.size(); i++) {
+      noClasses()
+          .that()
+          .resideInAnyPackage(packages(TOP_DOWN.subList(i, i + 1)))
+          .should()
+          .dependOnClassesThat()
+          .resideInAnyPackage(packages(TOP_DOWN.subList(0, i)))
+          .check(TARN);
     }
-    for (int i = 1; i < topDown.size(); i++) {
-      layers =
-          layers
-              .whereLayer(topDown.get(i))
-              .mayOnlyBeAccessedByLayers(topDown.subList(0, i).toArray(String[]::new));
-    }
-    layers.check(TARN);
+  }
+
+  @Test
+  void everyPackageHasItsPlaceInTheOrder() {
+    classes().should().resideInAnyPackage(packages(TOP_DOWN)).check(TARN);
+  }
+
+  private static String[] packages(List<String> names) {
+    return names.stream().map(name -> "dev.tarn." + name + "..").toArray(String[]::new);
   }
 
   @Test

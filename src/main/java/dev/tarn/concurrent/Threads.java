@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import dev.tarn.db.NotPrimaryException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -24,6 +23,9 @@ import org.slf4j.LoggerFactory;
 /** The process's background threads, which all stop with it. */
 public final class Threads implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Threads.class);
+
+  /** Marks a failure that is part of normal operation, which a repeating job does not log. */
+  public interface Expected {}
 
   private final List<ExecutorService> executors = new CopyOnWriteArrayList<>();
 
@@ -58,10 +60,8 @@ public final class Threads implements AutoCloseable {
         () -> {
           try {
             job.run();
-          } catch (NotPrimaryException elsewhere) {
-            // The primary region does this work.
           } catch (RuntimeException | Error e) {
-            if (!timer.isShutdown()) {
+            if (!(e instanceof Expected) && !timer.isShutdown()) {
               LOG.warn(
                   "The {} job failed, and will run again: {}",
                   name,

@@ -1,10 +1,12 @@
 package dev.tarn.db;
 
+import dev.tarn.concurrent.Threads;
+
 /**
  * A write, or after a failover any request, in a region that is not the primary one, or cannot be
  * sure that it still is. Nothing was applied.
  */
-public final class NotPrimaryException extends RuntimeException {
+public final class NotPrimaryException extends RuntimeException implements Threads.Expected {
   NotPrimaryException(String own, RegionRow row) {
     super(reason(own, row));
   }
