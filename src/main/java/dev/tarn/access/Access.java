@@ -11,7 +11,9 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import org.apache.iceberg.exceptions.ForbiddenException;
 
-/** The one access check. */
+/**
+ * Decides whether a caller holds a permission on a resource. Every access check goes through it.
+ */
 public final class Access {
   /** How long a process may go on using a grant or a secret that another process has revoked. */
   public static final Duration MAX_STALENESS = Duration.ofMillis(500);
@@ -60,7 +62,10 @@ public final class Access {
     grants.invalidateAll();
   }
 
-  /** Refuses all but the server's administrator; the action completes "Only ... may". */
+  /**
+   * Refuses everyone but the server's administrator. The action completes the sentence "Only the
+   * server's administrator may ...".
+   */
   public static void requireAdministrator(Caller caller, String action) {
     if (!caller.isAdministrator()) {
       throw new ForbiddenException(
@@ -69,8 +74,9 @@ public final class Access {
   }
 
   /**
-   * The ids of the resources on which the caller holds the permission, and so on all inside them,
-   * for a query to filter by. Absent for the administrator, who holds it everywhere.
+   * The ids of the resources on which the caller is granted the permission, for a query to filter
+   * by. A grant also covers everything inside its resource. Absent for the administrator, who holds
+   * the permission everywhere.
    */
   public Optional<Set<UUID>> scopes(Caller caller, Permission permission) {
     return caller.isAdministrator()

@@ -26,7 +26,7 @@ public record Caller(
   /** The server's own background work. */
   public static final Caller TARN = new Caller("tarn", Set.of(), null);
 
-  /** A key that the caller chose, and a hash of the request that they chose it for. */
+  /** A request's Idempotency-Key, and the hash of the request that it was sent with. */
   public record RetryKey(UUID key, HashCode fingerprint) {}
 
   public Caller(String member, Set<String> memberships, @Nullable String googleToken) {
@@ -37,7 +37,10 @@ public record Caller(
     return new Caller(member, memberships, googleToken, id, key);
   }
 
-  /** Every other member's name has a colon in it, so nobody can sign in as one of these two. */
+  /**
+   * Nobody can sign in under the name of the administrator or of Tarn, because every other member's
+   * name contains a colon.
+   */
   public boolean isAdministrator() {
     return member.equals(ADMINISTRATOR.member) || member.equals(TARN.member);
   }

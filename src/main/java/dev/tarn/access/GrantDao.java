@@ -14,7 +14,8 @@ final class GrantDao {
   private GrantDao() {}
 
   /**
-   * A table's place is looked up each time, so that its grants follow a rename and end with a drop.
+   * A table's namespace is looked up on each read, so that its grants follow a rename and end when
+   * it is dropped.
    */
   static Grants of(Handle sql, Set<String> memberships) {
     return sql.createQuery(

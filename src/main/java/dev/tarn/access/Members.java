@@ -30,18 +30,21 @@ public final class Members {
                     Text.quote(typed)));
   }
 
-  /** The one spelling of a member; empty if no policy could name it. */
+  /** The canonical spelling of a member; empty if no policy could name it. */
   public static Optional<String> of(String kind, String id) {
     if (id.isEmpty() || !Text.isPrintable(id) || Utf8.encodedLength(id) > MAX_BYTES) {
       return Optional.empty();
     }
-    // Addresses ignore case; an issuer's subjects and group names do not.
+    // Email addresses ignore letter case, but an issuer's subjects and group names do not.
     boolean isAddress = id.contains("@") && !id.contains("#");
     boolean ignoresCase = isAddress || kind.equals("domain") || kind.equals("serviceAccount");
     return Optional.of(kind + ":" + (ignoresCase ? Ascii.toLowerCase(id) : id));
   }
 
-  /** What a verified address makes its owner: first themselves, then for a person their domain. */
+  /**
+   * The memberships that a verified email address gives: its owner's own and, for a person, their
+   * domain's.
+   */
   public static List<String> ofEmail(String email) {
     if (Ascii.toLowerCase(email).endsWith(".gserviceaccount.com") && email.contains("@")) {
       return of("serviceAccount", email).stream().toList();

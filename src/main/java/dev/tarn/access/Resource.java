@@ -27,7 +27,7 @@ public record Resource(Level level, String name, List<UUID> ancestorIds) {
     return new Resource(Level.PROJECT, "projects/" + project, List.of(idOf("projects/" + project)));
   }
 
-  /** An id for something that has no row of its own to take one from. */
+  /** Derives an id from a name, for something that has no row in the database. */
   public static UUID idOf(String name) {
     ByteBuffer hash = ByteBuffer.wrap(Hashing.sha256().hashString(name, UTF_8).asBytes());
     return new UUID(hash.getLong(), hash.getLong());

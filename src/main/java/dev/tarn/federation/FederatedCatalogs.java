@@ -35,7 +35,8 @@ public record FederatedCatalogs(RemoteCache remotes) {
             return true;
           });
     } catch (RemoteException | ServiceUnavailableException noted) {
-      // The catalog stays: a role's trust or a grant on the remote is often set up afterwards.
+      // The failure is in its refresh-status. The catalog is kept, because the remote's trust or
+      // grants are often set up afterwards.
     }
   }
 }

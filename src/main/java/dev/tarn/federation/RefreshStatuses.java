@@ -9,8 +9,8 @@ import java.util.Optional;
 import java.util.UUID;
 
 /**
- * Keeps each federated catalog's last result where every process sees it, without a write for each
- * load.
+ * Stores the result of each federated catalog's latest remote call in Postgres, where every process
+ * sees it. Not every call causes a write.
  */
 public final class RefreshStatuses {
   private record Saved(long catalogVersion, int code) {}
@@ -32,8 +32,8 @@ public final class RefreshStatuses {
   }
 
   /**
-   * For a catalog that the caller has been given. Empty if it is not federated, or its remote has
-   * not been called.
+   * The status of a catalog whose access has been checked. Empty if it is not federated, or its
+   * remote has not been called.
    */
   public Optional<RefreshStatus> of(Catalog catalog) {
     return catalog.settings().federation() == null

@@ -51,8 +51,8 @@ import org.jspecify.annotations.Nullable;
 public final class RemoteCache implements AutoCloseable {
 
   /**
-   * How long a listing is kept for its later pages, and a credential that does not say when it
-   * ends.
+   * How long a listing is kept for its later pages. A credential without an expiry is cached no
+   * longer than this either.
    */
   private static final Duration A_WHILE = Duration.ofMinutes(1);
 
@@ -60,7 +60,9 @@ public final class RemoteCache implements AutoCloseable {
       Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 8);
   private static final int ITEM_OVERHEAD = 64;
 
-  /** A change to a catalog's settings leaves all that was cached for it behind. */
+  /**
+   * Cache keys include the catalog's version, so nothing cached is used after its settings change.
+   */
   private record Version(UUID catalog, long number) {
     Version(Catalog catalog) {
       this(catalog.id(), catalog.version());
@@ -69,7 +71,7 @@ public final class RemoteCache implements AutoCloseable {
 
   private record Key(Version version, String question, List<String> namespace, String name) {}
 
-  /** An answer's age counts from when it was asked for. */
+  /** A cached answer. Its age counts from when the remote was asked, not from when it replied. */
   private record Kept<T>(T answer, Instant asked, Instant until, long bytes) {}
 
   private final Cache<Key, Kept<?>> answers =
@@ -223,7 +225,10 @@ public final class RemoteCache implements AutoCloseable {
                     }));
   }
 
-  /** That something is missing is not cached, so a new table shows at once. */
+  /**
+   * Answers from the cache, or asks the remote. A missing result is not cached, so that a new table
+   * shows at once.
+   */
   @SuppressWarnings("unchecked") // A key's question fixes the type of its answer.
   private <T> Optional<T> cached(
       Catalog catalog,
@@ -244,11 +249,12 @@ public final class RemoteCache implements AutoCloseable {
               .ifPresentOrElse(answer -> answers.put(key, answer), () -> answers.invalidate(key));
           return fresh;
         };
-    // With no cache, an answer that was asked for before this request came could be stale.
+    // With caching off, a request must not share a call that began before it arrived, whose answer
+    // could be stale.
     return (maxAge.isZero() ? ask.get() : asking.run(key, ask)).map(answer -> (T) answer.answer());
   }
 
-  /** Calls the remote, and notes how that went. */
+  /** Calls the remote, and records the result as the catalog's refresh-status. */
   <T> T ask(Catalog catalog, Function<RemoteClient, T> call) {
     Instant started = Instant.now();
     try {
@@ -284,7 +290,8 @@ public final class RemoteCache implements AutoCloseable {
   }
 
   private AuthSession serverIdentity(Catalog catalog, RemoteEndpoint.SignIn signIn) {
-    // The external id keeps a role that trusts this server for one catalog from serving another.
+    // The catalog's name is sent as AWS's external id, so that a role which trusts one catalog
+    // cannot be used by another.
     return signIn instanceof RemoteEndpoint.SignIn.SigV4 aws
         ? new SigV4Session(
             storage

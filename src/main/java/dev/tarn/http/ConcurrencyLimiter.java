@@ -11,8 +11,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Lets only so many requests of one lane run at once. The rest wait without a thread, so that a
- * catalog whose bucket is slow cannot take the threads of the others.
+ * Limits how many requests run at once in each lane, such as one catalog's reads. The others wait
+ * without holding a thread, so that a catalog whose bucket is slow cannot use up the server's
+ * threads.
  */
 final class ConcurrencyLimiter {
   private static final int MAX_RUNNING = 64;
@@ -28,7 +29,8 @@ final class ConcurrencyLimiter {
   private final Map<String, Lane> lanes = new HashMap<>();
 
   /**
-   * Completes with true when the request may run, and must then leave; with false if it may not.
+   * Completes with true when the request may run, in which case it must call {@link #leave}
+   * afterwards. Completes with false if the queue is full or the wait is too long.
    */
   synchronized CompletableFuture<Boolean> enter(String name) {
     Lane lane = lanes.computeIfAbsent(name, unused -> new Lane());
@@ -36,7 +38,7 @@ final class ConcurrencyLimiter {
       lane.running++;
       return AT_ONCE;
     }
-    // Those that have timed out are at the front.
+    // Drop the waiters that have timed out. They are the oldest, so they are at the front.
     while (!lane.waiting.isEmpty() && lane.waiting.peek().isDone()) {
       var unused = lane.waiting.remove();
     }

@@ -38,7 +38,7 @@ public final class Dispatcher {
   private final Authenticator authenticator;
   private final Access access;
   private final Database database;
-  private final Idempotency retries;
+  private final Idempotency idempotency;
   private final RateLimit rateLimit;
   private final MeterRegistry metrics;
   private final ConcurrencyLimiter lanes = new ConcurrencyLimiter();
@@ -55,19 +55,19 @@ public final class Dispatcher {
     this.authenticator = authenticator;
     this.access = access;
     this.database = database;
-    this.retries = new Idempotency(database);
+    this.idempotency = new Idempotency(database);
     this.rateLimit = new RateLimit(requestsPerSecond);
     this.metrics = metrics;
     Stream.concat(routes.stream(), Stream.of(Router.UNKNOWN))
         .forEach(route -> timers.put(route, new ConcurrentHashMap<>()));
   }
 
-  /** Serves a request; one that has to wait for its turn goes on in one of these threads. */
+  /** Serves a request. If it has to wait for its turn, it resumes on the given executor. */
   void handle(Context context, Executor threads) {
     new Exchange(context).start(threads);
   }
 
-  /** One request on its way. */
+  /** The state of one request while it is served. */
   private final class Exchange {
     private final long started = System.nanoTime();
     private final Context context;
@@ -85,7 +85,7 @@ public final class Dispatcher {
           SAFE_ID.matcher(given).matches()
               ? given
               : HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
-      // Google's Java client cannot send PATCH.
+      // Google's Java client cannot send PATCH, so it sends a POST with an override header.
       String method = context.req().getMethod();
       boolean patches =
           method.equals("POST")
@@ -118,8 +118,8 @@ public final class Dispatcher {
     }
 
     /**
-     * Reads do not wait behind a queue of commits, and nobody waits behind callers who hold no
-     * role.
+     * Each catalog has one lane for reads and one for writes, so that reads do not wait behind
+     * commits. Callers who hold no role share one lane, so that they can delay nobody else.
      */
     private String lane() {
       return holdsGrant
@@ -165,7 +165,7 @@ public final class Dispatcher {
       Reply reply;
       try (RequestBody body = new RequestBody(context.req(), holdsGrant)) {
         reply =
-            retries.handle(
+            idempotency.handle(
                 match.route(), new Request(context.req(), match.parameters(), body, caller));
       }
       send(reply);
@@ -190,7 +190,7 @@ public final class Dispatcher {
     private void send(Reply reply) {
       context.status(reply.status());
       context.contentType("application/json");
-      // Replies depend on the caller, and some hold credentials.
+      // No proxy may cache a reply: it depends on the caller, and may hold credentials.
       context.header("Cache-Control", "no-store");
       context.header(REQUEST_ID, id);
       reply.headers().forEach(context::header);
@@ -200,7 +200,7 @@ public final class Dispatcher {
           content.writeTo(context.res().getOutputStream());
         }
       } catch (IOException clientLeft) {
-        // Nobody is there to tell.
+        // The client has disconnected, so there is nobody to report this to.
       }
       requireNonNull(timers.get(match.route()))
           .computeIfAbsent(reply.status(), this::newTimer)

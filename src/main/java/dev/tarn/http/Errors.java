@@ -37,7 +37,10 @@ public final class Errors {
   private static final Status NOT_FOUND = new Status(404, "NOT_FOUND");
   private static final Status INTERNAL = new Status(500, "INTERNAL");
 
-  /** The exceptions whose messages are written for users. Their names are the wire's types. */
+  /**
+   * The exceptions whose messages are written for users. A reply gives the class's name as its
+   * error type.
+   */
   private static final Map<Class<?>, Status> STATUSES =
       Map.ofEntries(
           Map.entry(BadRequestException.class, new Status(400, "INVALID_ARGUMENT")),
@@ -89,15 +92,14 @@ public final class Errors {
       LOG.error("{} {} failed", route.method(), rawPath, failure);
     }
     if (status.code() >= 500) {
-      // Engines show the message alone, and this is what finds the failure in the log.
+      // Engines show only the message, so it carries the id that finds the failure in the log.
       message += " (Request " + MDC.get("request") + ")";
     } else if (status.code() == 404 && rawPath.contains("+")) {
       message += " (A + in a path means a space; write a plus as %2B.)";
     }
-    // A 503 invites a resend, so it must mean that nothing was applied. A write may have been
-    // applied
-    // in part; and a commit may be the resend of one that landed, whose files old clients would
-    // delete.
+    // Clients take a 503 to mean that nothing was applied, so a write answers 500 instead. It may
+    // have been applied in part, or be the resend of a commit that succeeded, whose files older
+    // clients would then delete.
     if (status.code() == 503 && route.writes()) {
       return reply(INTERNAL, "ServiceFailureException", message);
     }
@@ -105,7 +107,7 @@ public final class Errors {
     return reply(status, type, message);
   }
 
-  /** An error of HTTP itself, from before any operation. */
+  /** An error in the HTTP request itself, found before any operation runs. */
   public static Reply reply(int code, String message) {
     if (code == 404) {
       return reply(NOT_FOUND, "NotFoundException", message);

@@ -74,7 +74,8 @@ public final class HttpServer implements AutoCloseable {
   private static void configureJetty(JavalinConfig config) {
     config.jetty.modifyHttpConfiguration(
         http -> {
-          // Paths are routed raw and never name a file, so no spelling of one is ambiguous.
+          // Jetty refuses paths that could confuse a file server. Tarn serves no files by path, and
+          // its names may hold any of those characters.
           http.setUriCompliance(UriCompliance.UNSAFE);
           http.setRequestHeaderSize(MAX_HEADER_BYTES);
         });
@@ -94,7 +95,7 @@ public final class HttpServer implements AutoCloseable {
   private static ServerConnector connector(
       Server server, HttpConfiguration http, String host, int port, @Nullable Tls tls) {
     if (tls != null) {
-      // Probes come by address, so the host that a request names need not be the certificate's.
+      // Health probes connect by IP address, so a request's host need not match the certificate.
       http.addCustomizer(new SecureRequestCustomizer(/* sniHostCheck= */ false));
     }
     ServerConnector connector =
@@ -130,7 +131,10 @@ public final class HttpServer implements AutoCloseable {
     javalin.stop();
   }
 
-  /** Gives Jetty's own refusals, such as of a malformed URL, the one error shape. */
+  /**
+   * Reports the errors that Jetty raises itself, such as for a malformed URL, in the API's JSON
+   * shape.
+   */
   private static final class JsonErrorHandler extends ErrorHandler {
     @Override
     public boolean errorPageForMethod(String method) {

@@ -18,14 +18,18 @@ import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.ServiceFailureException;
 
 /**
- * Applies a request at most once, however often it is sent. The operation simply runs: its
- * transaction stops at the receipt of an earlier copy, so a first attempt pays for no look-up.
+ * Applies a request at most once, however often it is sent. Nothing is looked up beforehand: the
+ * operation runs, and its transaction rolls back if the key is already recorded. The recorded
+ * outcome is then replayed.
  */
 record Idempotency(Database database) {
   private static final Pattern KEY =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
-  /** Refusals that say something of the catalog, not of the caller or the moment. */
+  /**
+   * The refusals that are recorded and replayed. Others, such as a 403 or 429, depend on the
+   * caller's role or on load, so a resend is tried afresh.
+   */
   private static final Set<Integer> FINAL = Set.of(400, 404, 409, 422);
 
   Reply handle(Route route, Request plain) {
@@ -34,7 +38,8 @@ record Idempotency(Database database) {
     if (replay == null || (given.isEmpty() && !(route.commits() && addsSnapshot(plain.json())))) {
       return route.handler().apply(plain);
     }
-    // Clients before 1.11 send no key, yet resend. A commit that adds a snapshot is its own key.
+    // Iceberg's clients before 1.11 resend requests but send no key. For a commit that adds a
+    // snapshot, the hash of the request serves as the key.
     HashCode fingerprint = plain.fingerprint();
     ByteBuffer bits = ByteBuffer.wrap(fingerprint.asBytes());
     UUID key =
@@ -65,7 +70,8 @@ record Idempotency(Database database) {
     }
   }
 
-  private static Reply answerAgain(Request request, Route.Replay replay, IdempotencyRecord receipt) {
+  private static Reply answerAgain(
+      Request request, Route.Replay replay, IdempotencyRecord receipt) {
     if (!receipt.fingerprint().equals(request.fingerprint())) {
       throw new BadRequestException(
           "Cannot use this Idempotency-Key: it was sent with another request. Make a new one for each.");
@@ -77,7 +83,7 @@ record Idempotency(Database database) {
     try {
       return replay.rebuild(request, receipt.outcome());
     } catch (RuntimeException e) {
-      // A 4xx would tell the client that nothing was applied.
+      // The request was applied, so the answer must not be a 4xx, which would say that it was not.
       throw Errors.status(e) >= 500
           ? e
           : new ServiceFailureException(

@@ -30,7 +30,10 @@ import org.apache.iceberg.exceptions.BadRequestException;
 public final class Json {
   private static final int MAX_DEPTH = 200;
 
-  /** A body of tiny values takes tens of times its size once it is parsed. */
+  /**
+   * Tokens are limited as well as bytes, because a body of tiny values takes tens of times its size
+   * once it is parsed.
+   */
   private static final int MAX_TOKENS = 1_000_000;
 
   public static final ObjectMapper MAPPER =

@@ -13,7 +13,7 @@ import org.apache.iceberg.exceptions.BadRequestException;
 
 /** Page tokens and listings. */
 public final class Paging {
-  /** Sets a token of ours apart from junk that happens to be Base64. */
+  /** Starts every page token, so that other text which happens to be Base64 is refused. */
   private static final String MARK = "after:";
 
   /** Writes one item of a listing. */
@@ -33,7 +33,7 @@ public final class Paging {
     return Base64.getUrlEncoder().withoutPadding().encodeToString((MARK + after).getBytes(UTF_8));
   }
 
-  /** Where a listing that runs down through numbered events resumes. */
+  /** The number below which a newest-first listing of numbered events resumes. */
   public static long number(Page.Request page) {
     return page.after().isEmpty()
         ? Long.MAX_VALUE

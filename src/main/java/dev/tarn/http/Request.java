@@ -83,7 +83,7 @@ public final class Request {
   }
 
   public Optional<Instant> time(String name) {
-    // An offset's plus that was not escaped has become a space.
+    // URL decoding has turned the plus of an unescaped offset, as in +01:00, into a space.
     return query(name)
         .map(text -> text.strip().replace(' ', '+'))
         .filter(text -> !text.isEmpty())
@@ -132,13 +132,13 @@ public final class Request {
     return Invalid.refuse("read the request", () -> parser.apply(json));
   }
 
-  /** The fields of a form, each empty if absent. Forms come from callers who are not known yet. */
+  /** The fields of a form body. An absent field reads as empty. */
   public UnaryOperator<String> form() {
     Map<String, String> fields = parseForm(new String(body.bytes(), UTF_8));
     return name -> fields.getOrDefault(Json.fold(name), "").strip();
   }
 
-  /** Tells this request from any other. */
+  /** A hash of the method, URL and body, by which a resend is recognized. */
   HashCode fingerprint() {
     return Hashing.sha256()
         .newHasher()
@@ -162,7 +162,10 @@ public final class Request {
     return values;
   }
 
-  /** As a form is decoded: Java clients send a space as a plus, and a plus as %2B. */
+  /**
+   * Decodes by the rules of forms, because Iceberg's Java clients send a space as a plus, and a
+   * plus as %2B.
+   */
   public static String decode(String encoded) {
     try {
       return URLDecoder.decode(encoded, UTF_8);

@@ -19,14 +19,18 @@ import org.apache.iceberg.exceptions.BadRequestException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A request's body, read once and within limits. Large ones take turns, so that they fit the heap.
+ * A request's body, read once and within limits. Only a few large bodies are held at a time, so
+ * that they fit in the heap.
  */
 final class RequestBody implements AutoCloseable {
   private static final int MAX_BYTES = 16 << 20;
 
   private static final int SMALL_BYTES = 64 << 10;
 
-  /** Kilobytes of large bodies at once. A parsed body takes several times its own size. */
+  /**
+   * One permit for each kilobyte of the large bodies that may be held at once. A parsed body takes
+   * several times its own size.
+   */
   private static final Semaphore LARGE =
       new Semaphore((int) (Math.max(MAX_BYTES, Runtime.getRuntime().maxMemory() / 12) >> 10));
 

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A method and a path template, and the operation behind them. In a template, {@code {name}} takes
- * one segment, and {@code {prefix}} stands for a catalog's full name. One that ends in {@code /**}
- * takes whatever below it no other route does.
+ * one segment, and {@code {prefix}} stands for a catalog's full name. A template that ends in
+ * {@code /**} matches every path below it that no other route does.
  *
  * @param replay null if the route takes no Idempotency-Key
  * @param site null for the API, which takes bearer tokens and answers in JSON
@@ -33,15 +33,20 @@ public record Route(
   /** What sets a route apart from most. */
   public enum Trait {
     NEEDS_NO_TOKEN,
-    /** Served in a secondary region, though it is no GET. */
+    /** Writes nothing although it is not a GET, so a secondary region serves it too. */
     ANY_REGION,
     /** Served even in a region that a failover has retired. */
     FAILS_OVER,
-    /** Clients delete their files if they take its answer for a failure. */
+    /**
+     * A table commit. Clients delete the files that they wrote if the answer says that it failed.
+     */
     COMMITS
   }
 
-  /** Rebuilds the reply to a request that has been applied, from the outcome on its receipt. */
+  /**
+   * Rebuilds the reply to a request that has been applied, from the outcome in its idempotency
+   * record.
+   */
   public interface Replay {
     Reply rebuild(Request request, String outcome);
   }
@@ -80,7 +85,7 @@ public record Route(
     return of(method, template, answering(check, Reply.NO_CONTENT)).with(Trait.ANY_REGION);
   }
 
-  /** A change that answers 204, the first time and again. */
+  /** A change that answers 204, also when it is sent again under the same Idempotency-Key. */
   public static Route action(String method, String template, Consumer<Request> action) {
     return of(method, template, answering(action, Reply.NO_CONTENT))
         .replayedBy((request, outcome) -> Reply.NO_CONTENT);

@@ -54,7 +54,7 @@ final class Router {
     }
 
     boolean fits(List<String> path) {
-      // From the end, where templates differ most.
+      // Compare from the end, where templates differ most.
       for (int i = path.size() - 1; i >= 0; i--) {
         if (!segments.get(i).fits(path.get(i))) {
           return false;
@@ -78,7 +78,8 @@ final class Router {
   }
 
   /**
-   * Clients differ on whether they encode the prefix's slashes, and join a URI's last one twice.
+   * Some clients encode the slashes in the prefix, and some double the slash that follows their
+   * configured URI.
    */
   private static final Pattern PREFIX =
       Pattern.compile("^" + Route.ICEBERG + "/+v1/(?:projects%2[Ff]([^/%]+)%2[Ff]catalogs%2[Ff])?");

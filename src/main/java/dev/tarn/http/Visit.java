@@ -9,7 +9,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** What a browser's request says beside its parameters and its body. Reading it never fails. */
+/**
+ * The parts of a browser's request other than its parameters and body. None of them can fail to
+ * parse, so an error page can use them.
+ */
 public final class Visit {
   private final HttpServletRequest http;
 
@@ -34,7 +37,8 @@ public final class Visit {
   }
 
   /**
-   * The scheme and host that the browser asked for. Claiming HTTPS falsely gains a sender nothing.
+   * The scheme and host that the browser asked for. A sender can falsely claim HTTPS, but gains
+   * nothing by it.
    */
   public String origin() {
     boolean secure =
@@ -43,7 +47,7 @@ public final class Visit {
         + requireNonNullElse(http.getHeader("Host"), "localhost");
   }
 
-  /** Whether the browser says that another origin's page has sent a form. */
+  /** Whether the browser reports that the form was sent from a page of another origin. */
   public boolean isForeignPost() {
     return http.getMethod().equals("POST")
         && Set.of("cross-site", "same-site")

@@ -19,9 +19,9 @@ import org.apache.iceberg.exceptions.BadRequestException;
 /**
  * What an engine's names for a dataset say about which table it is.
  *
- * @param names those that it could have, the likeliest catalogs only
- * @param claimsToBeATable whether it is named as one of Tarn's tables could be, whether or not one
- *     is
+ * @param names the table names that it could stand for, in the catalogs that fit best
+ * @param claimsToBeATable whether its name has the form of a Tarn table's, even if no such table
+ *     exists
  */
 record DatasetIdentifiers(
     Optional<Location> location, List<EntryName> names, boolean claimsToBeATable) {
@@ -71,7 +71,10 @@ record DatasetIdentifiers(
     return Location.tryParse(Location.tidy(root + path));
   }
 
-  /** Before a table exists, Spark makes up a path from its name. That may be another table's. */
+  /**
+   * Before a table exists, Spark reports a path made up from its name, which may belong to another
+   * table.
+   */
   boolean locationMayBeAGuess() {
     return location.isPresent()
         && names.stream()
@@ -100,7 +103,8 @@ record DatasetIdentifiers(
     try {
       Warehouse warehouse = Warehouse.parse(setting, CatalogName.DEFAULT_PROJECT);
       if (warehouse instanceof Warehouse.Named named) {
-        // A bare id's project was in a header, which the event lacks.
+        // A bare catalog id can be in any project: the engine sent the project in a header, which
+        // the event lacks.
         return where(
             catalogs,
             name ->

@@ -22,8 +22,8 @@ import java.util.stream.Stream;
 import org.apache.iceberg.exceptions.BadRequestException;
 
 /**
- * The datasets of one event, resolved. Only tables that the caller may see count, so a hidden table
- * is to them exactly like a missing one.
+ * The datasets of one event, resolved to tables. A table that the caller may not see is treated
+ * exactly like one that does not exist.
  */
 record Datasets(Map<Event.Name, Entry> tables, Set<Event.Name> externals) {
   private static final int MAX_NAMES = 20_000;
@@ -37,7 +37,7 @@ record Datasets(Map<Event.Name, Entry> tables, Set<Event.Name> externals) {
       Collection<Event.Dataset> datasets) {
     List<Catalog> visible =
         catalogs.stream().filter(catalog -> access.reveals(caller, catalog.resource())).toList();
-    Map<Event.Name, DatasetIdentifiers> clues =
+    Map<Event.Name, DatasetIdentifiers> identifiers =
         datasets.stream()
             .collect(
                 Collectors.toMap(
@@ -47,12 +47,12 @@ record Datasets(Map<Event.Name, Entry> tables, Set<Event.Name> externals) {
             sql ->
                 DatasetDao.owners(
                     sql,
-                    clues.values().stream()
+                    identifiers.values().stream()
                         .flatMap(one -> one.location().stream())
                         .distinct()
                         .toList()));
     List<EntryName> names =
-        clues.values().stream().flatMap(one -> one.names().stream()).distinct().toList();
+        identifiers.values().stream().flatMap(one -> one.names().stream()).distinct().toList();
     if (names.size() > MAX_NAMES) {
       throw new BadRequestException(
           "Cannot record the event: its datasets could be in too many catalogs. Name their catalog, or send fewer at once.");
@@ -64,7 +64,7 @@ record Datasets(Map<Event.Name, Entry> tables, Set<Event.Name> externals) {
             Stream.concat(owners.values().stream(), named.values().stream()).toList(),
             Permission.TABLES_GET);
     Datasets resolved = new Datasets(new HashMap<>(), new HashSet<>());
-    clues.forEach(
+    identifiers.forEach(
         (id, one) -> {
           Optional<Entry> byLocation = one.location().map(owners::get).map(permitted::get);
           List<Entry> byName =
@@ -72,7 +72,8 @@ record Datasets(Map<Event.Name, Entry> tables, Set<Event.Name> externals) {
                   .flatMap(
                       name -> Optional.ofNullable(named.get(name)).map(permitted::get).stream())
                   .toList();
-          // A real location is the surer sign: the table may have been renamed since the job ran.
+          // A real location wins over a name, because the table may have been renamed since the job
+          // ran.
           if (byName.size() == 1 && (byLocation.isEmpty() || one.locationMayBeAGuess())) {
             resolved.tables.put(id, byName.get(0));
           } else if (byLocation.isPresent()) {
@@ -86,14 +87,17 @@ record Datasets(Map<Event.Name, Entry> tables, Set<Event.Name> externals) {
     return resolved;
   }
 
-  /** A path inside a catalog may be a hidden table's, so it is never shown as a plain path. */
+  /**
+   * Whether a dataset may be shown as an outside source. A path inside a catalog may not, because
+   * it could belong to a table that the caller may not see.
+   */
   static boolean isOutside(Event.Name dataset, List<Catalog> catalogs) {
     return DatasetIdentifiers.location(dataset)
         .map(
             path ->
                 catalogs.stream()
                     .noneMatch(catalog -> path.isInAny(catalog.settings().locations())))
-        // Nor is one that cannot be read, and so could be anywhere.
+        // A storage path that cannot be parsed could be inside a catalog too.
         .orElseGet(() -> !dataset.namespace().matches("(?i)(file|gs|s3[an]?|abfss?)(:.*)?"));
   }
 

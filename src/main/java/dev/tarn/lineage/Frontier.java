@@ -10,10 +10,11 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a walk has got to: tables, or columns of them if it follows a column. It visits none twice.
+ * The tables that a walk through the graph has just reached or, if it follows a column, their
+ * columns. Each is visited once.
  */
 final class Frontier {
-  /** Engines differ on the letter case of a column's name, so it does not count. */
+  /** A column's name is compared in lower case, because engines report it in different cases. */
   private record Stop(UUID table, String column) {
     Stop {
       column = column.toLowerCase(Locale.ROOT);
@@ -37,8 +38,8 @@ final class Frontier {
   }
 
   /**
-   * Moves across the links, and returns as much of them as it followed. A source outside Tarn is an
-   * end.
+   * Takes one step along the links, and returns those that it followed, narrowed to the followed
+   * columns. The walk stops at a source outside Tarn.
    */
   List<Link> advance(List<Link> links) {
     List<Link> followed =

@@ -21,12 +21,13 @@ import java.util.UUID;
 import java.util.function.Function;
 
 /**
- * Makes a graph of a walk's steps, nearest first. It names no table but those that the resolver let
- * through.
+ * Builds a graph from a walk's steps, nearest first. It names only the tables that the caller may
+ * see.
  */
 final class GraphBuilder {
   /**
-   * A job that must stay nameless is not merged with a named run of it, which would give it away.
+   * Runs of a job whose name the caller may not see stay apart from its named runs, since merging
+   * them would reveal the name.
    */
   private record Job(Event.Name name, boolean named) {}
 

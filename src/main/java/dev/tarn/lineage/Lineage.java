@@ -26,12 +26,12 @@ import org.jspecify.annotations.Nullable;
  * the walk neither passes through them nor spends its limits on them.
  */
 public record Lineage(Database database, Access access, Resolver resolver, Catalogs catalogs) {
-  /** These two hold for each direction. */
+  /** The limits on links and on columns apply to each direction separately. */
   private static final int MAX_LINKS = 250;
 
   private static final int MAX_COLUMNS = 10_000;
 
-  /** A link, and how many jobs from the table it is, counting its own. */
+  /** A link, and its distance from the table in jobs, including its own job. */
   record Step(Link link, Direction direction, int hop) {}
 
   private record Walk(List<Step> steps, boolean truncated) {}
@@ -44,7 +44,7 @@ public record Lineage(Database database, Access access, Resolver resolver, Catal
     Walk down = walk(center, Direction.DOWNSTREAM, scope.downstream(), scope.column(), scopes);
     List<Step> steps =
         Stream.concat(up.steps().stream(), down.steps().stream())
-            // A catalog may have been made around a path since it was reported.
+            // A path that was outside Tarn when it was reported may lie inside a catalog by now.
             .filter(
                 step ->
                     step.link().external() == null
@@ -60,7 +60,10 @@ public record Lineage(Database database, Access access, Resolver resolver, Catal
     return graph.build(up.truncated() || down.truncated());
   }
 
-  /** A project has no row for a query to match, so a grant on one stands as its catalogs. */
+  /**
+   * The ids that the query filters by. A project has no row to match, so a grant on a project is
+   * replaced by the ids of its catalogs.
+   */
   private @Nullable Set<UUID> scopes(Caller caller, List<Catalog> all) {
     return access
         .scopes(caller, TABLES_GET)

@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 /** The SQL of runs and edges. Events can be applied in any order, any number of times. */
 final class LineageDao {
   /**
-   * Trino makes a job of every query, so a pair of tables keeps only its latest jobs: so many that
-   * completed, and so many others.
+   * Trino reports every query as a new job, so a pair of tables keeps only this many of its latest
+   * completed jobs, and as many of the others.
    */
   private static final int JOBS_PER_PAIR = 5;
 
@@ -35,7 +35,10 @@ final class LineageDao {
 
   private LineageDao() {}
 
-  /** Adds to what is known of the run, and returns the sum. Its state only ever moves on. */
+  /**
+   * Merges an event into the stored run, and returns the result. A run's state never moves
+   * backwards.
+   */
   static Run merge(Handle sql, Run run) {
     return sql.createQuery(
             """
@@ -165,8 +168,8 @@ final class LineageDao {
   }
 
   /**
-   * Forgets some runs that were last heard of 30 days ago, and the edges that no run has renewed;
-   * returns how many.
+   * Deletes a batch of runs that have had no event for 30 days, with the edges that no later run
+   * has renewed. Returns how many runs it deleted.
    */
   static int expire(Handle sql) {
     lock(sql, IntStream.range(0, LOCKS));
@@ -177,7 +180,10 @@ final class LineageDao {
         """);
   }
 
-  /** Writers of the edges into a table take turns, and so cannot deadlock. */
+  /**
+   * Takes advisory locks in ascending order, so that writers of the edges into one table cannot
+   * deadlock.
+   */
   private static void lock(Handle sql, IntStream locks) {
     sql.execute(
         "select pg_advisory_xact_lock(1952543344, lock) from unnest(?::integer[]) lock",

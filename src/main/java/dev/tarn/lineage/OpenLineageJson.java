@@ -19,7 +19,10 @@ final class OpenLineageJson {
   private static final int MAX_COLUMN_NAME = 512;
   private static final int MAX_COLUMNS = 20_000;
 
-  /** A user and password before the host, the same in Oracle's form, and a URL's parameters. */
+  /**
+   * Matches the parts of a URL that may hold a password: the user info before the host, the same in
+   * Oracle's JDBC form, and the parameters.
+   */
   private static final Pattern PASSWORD =
       Pattern.compile("(?<=//)[^/@:?;]*:(?!\\d+([/?;,]|$)).*@|(?<=:thin:)[^@].*(?=@)|[?;].*");
 
@@ -105,7 +108,7 @@ final class OpenLineageJson {
         MAX_COLUMN_NAME);
   }
 
-  /** A namespace is often a database's URL, which must not bring its password along. */
+  /** A namespace is often a database's URL, so any password in it is removed. */
   private static Event.Name name(JsonNode json, String owner) {
     return new Event.Name(
         PASSWORD.matcher(text(json, "namespace", owner, MAX_TEXT).strip()).replaceAll(""),
@@ -126,7 +129,9 @@ final class OpenLineageJson {
     return checked(json.path(field).asText(), "the " + field + " of " + owner, limit);
   }
 
-  /** A job may be named after its SQL, line breaks and all. */
+  /**
+   * Replaces control characters with spaces, because a job may be named after several lines of SQL.
+   */
   private static String checked(String text, String what, int limit) {
     if (text.length() > limit) {
       throw refusal(what + " is over " + limit + " characters long. Shorten it");

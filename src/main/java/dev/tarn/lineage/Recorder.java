@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.ForbiddenException;
 
-/** Turns events into edges between tables' ids, which outlast renames. */
+/** Records events as edges between table ids, so that lineage survives a rename. */
 public record Recorder(Database database, Access access, Resolver resolver, Catalogs catalogs) {
   private static final int MAX_DATASETS = 1000;
   private static final int MAX_LINKS = 10_000;
@@ -47,13 +47,14 @@ public record Recorder(Database database, Access access, Resolver resolver, Cata
             .toList();
     outputs.forEach(table -> access.require(caller, table.resource(), TABLES_UPDATE_DATA));
 
-    // Engines report queries too. A reader's can lead to no edge, and must not fill the database.
+    // Engines also report plain queries. A caller who may write no table can add no edge, so their
+    // events are not stored.
     if (access.scopes(caller, TABLES_UPDATE_DATA).filter(Set::isEmpty).isPresent()) {
       return;
     }
     Run reported =
         new Run(
-            // Each caller has run ids of their own, so that nobody can add to another's run.
+            // Run ids are scoped to the caller, so that nobody can add to another caller's run.
             Resource.idOf(caller.member() + "\n" + event.run()),
             event.job(),
             event.state(),
@@ -64,8 +65,8 @@ public record Recorder(Database database, Access access, Resolver resolver, Cata
                 .map(Entry::id)
                 .distinct()
                 .toList(),
-            // A bare path in column lineage could be a federated table's, which only an input's
-            // symlink tells.
+            // Outside sources are taken only from the inputs. A bare path in column lineage could
+            // belong to a federated table, which only an input's symlink would show.
             event.inputs().stream()
                 .map(Event.Dataset::id)
                 .filter(datasets.externals()::contains)
@@ -84,8 +85,8 @@ public record Recorder(Database database, Access access, Resolver resolver, Cata
   }
 
   /**
-   * Column lineage names its sources by id alone, so a fuller mention of the same dataset comes
-   * first.
+   * Column lineage names a source only by its id, so the same dataset among the inputs or outputs,
+   * which has more detail, is preferred.
    */
   private static Collection<Event.Dataset> datasetsOf(Event event) {
     Map<Event.Name, Event.Dataset> datasets = new HashMap<>();
@@ -127,7 +128,8 @@ public record Recorder(Database database, Access access, Resolver resolver, Cata
     Map<UUID, Event.Name> externals = new HashMap<>();
     run.externals().forEach(name -> externals.put(Resource.idOf(name.joined()), name));
     List<Link> links = new ArrayList<>();
-    // An earlier event may have named an output that the caller has lost the right to since.
+    // The caller may have lost the right to write an output since an earlier event of this run
+    // named it.
     for (UUID target : resolver.permitted(caller, run.outputs(), TABLES_UPDATE_DATA).keySet()) {
       Stream.concat(run.inputs().stream(), externals.keySet().stream())
           // MERGE, UPDATE and DELETE read their own target.

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Adds up one column's statistics over data files, any of which may lack them. */
 final class ColumnTally {
-  /** Iceberg's writers cut bounds to this length, unless the table says otherwise. */
+  /** Iceberg's writers truncate bounds to this length, unless the table says otherwise. */
   private static final int USUAL_CUT = 16;
 
   private final int id;
@@ -92,7 +92,10 @@ final class ColumnTally {
     lacksBounds |= (lower == null || upper == null) && !hasNoValue;
   }
 
-  /** The column's figures; {@code whole} says that the files added are just the table's rows. */
+  /**
+   * The column's figures. {@code whole} is true if the files that were added hold exactly the
+   * table's rows.
+   */
   Profile.Column result(boolean whole) {
     return new Profile.Column(
         name,
@@ -117,7 +120,7 @@ final class ColumnTally {
     return hasNaN;
   }
 
-  /** Manifests do not mark a bound that was cut, so its length has to tell. */
+  /** Manifests do not mark a truncated bound, so this guesses from its length. */
   boolean mayBeTruncated() {
     return (type.typeId() == Type.TypeID.STRING || type.typeId() == Type.TypeID.BINARY)
         && Stream.of(min, max)
@@ -141,7 +144,7 @@ final class ColumnTally {
     return more == null ? total : Long.valueOf(more + Objects.requireNonNullElse(total, 0L));
   }
 
-  /** A bound that is no value of the column's type counts as missing. */
+  /** A bound that cannot be read as the column's type counts as missing. */
   private @Nullable Object decode(@Nullable ByteBuffer bound) {
     try {
       Object value = bound == null ? null : Conversions.fromByteBuffer(type, bound);

@@ -28,7 +28,10 @@ import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.exceptions.RESTException;
 import org.apache.iceberg.exceptions.ServiceFailureException;
 
-/** Profiles tables from their manifests. No data file is opened, but bounds are data values. */
+/**
+ * Profiles tables from their manifests, without opening a data file. Column bounds are values from
+ * the data, so a profile needs the permission to read data.
+ */
 public record Profiles(
     Entries entries, MetadataFiles metadataFiles, Storage storage, Executor storageCalls) {
   private static final int MAX_MANIFESTS = 2000;

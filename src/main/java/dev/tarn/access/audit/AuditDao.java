@@ -51,7 +51,7 @@ public final class AuditDao {
     record(sql, caller, action, resource.name(), resource.id(), detail);
   }
 
-  /** For what no policy can be set on, such as a service account. */
+  /** Records an event about something that is not an IAM resource, such as a service account. */
   public static void record(Handle sql, Caller caller, String action, String name, String detail) {
     record(sql, caller, action, name, Resource.idOf(name), detail);
   }
@@ -73,7 +73,8 @@ public final class AuditDao {
   }
 
   public static List<Event> list(Handle sql, Filter filter) {
-    // Inside a resource, a name goes on with a slash, or with the separator of a nested namespace.
+    // The name of something inside a resource continues with a slash, or with the separator of a
+    // nested namespace.
     String ofResource =
         """
         and (left(resource, 500) between left(:resource, 500) and left(:resource || '0', 500)

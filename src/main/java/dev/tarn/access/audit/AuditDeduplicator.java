@@ -12,8 +12,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Audits what happens at the rate of loads: an event is recorded once an hour, however often it
- * recurs.
+ * Audits events that are as frequent as loads. Each distinct event is recorded once an hour,
+ * however often it recurs.
  */
 public final class AuditDeduplicator {
   private static final Logger LOG = LoggerFactory.getLogger(AuditDeduplicator.class);
@@ -37,8 +37,9 @@ public final class AuditDeduplicator {
   }
 
   /**
-   * Each variant, such as a credential, is an event of its own. A secondary region cannot write, so
-   * there it goes to the log.
+   * Events that differ in their variant, such as the credential that was vended, are recorded
+   * separately. A secondary region cannot write to the database, so there the event goes to the
+   * log.
    */
   public void record(
       Caller caller, String action, Resource resource, Object variant, Supplier<String> detail) {

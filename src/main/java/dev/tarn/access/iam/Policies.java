@@ -78,7 +78,7 @@ public final class Policies {
       throw changedMeanwhile(resource);
     }
     PolicyDao.replace(sql, resource, wanted.bindings());
-    // An event each, so that none is cut short in a large change.
+    // Each binding gets its own audit event, so that a large change is not truncated.
     Sets.difference(wanted.pairs(), before.pairs())
         .forEach(pair -> AuditDao.record(sql, caller, "iam.grant", resource, pair));
     Sets.difference(before.pairs(), wanted.pairs())

@@ -53,7 +53,7 @@ final class RoleDao {
         role.name());
   }
 
-  /** Its bindings go with it. */
+  /** Deleting a role also deletes its bindings. */
   static void delete(Handle sql, CustomRole role) {
     sql.execute("delete from custom_role where name = ?", role.name());
   }

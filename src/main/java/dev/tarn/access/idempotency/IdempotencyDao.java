@@ -10,9 +10,12 @@ import java.util.Optional;
 import org.apache.iceberg.exceptions.RESTException;
 import org.jdbi.v3.core.Handle;
 
-/** The SQL of receipts: what came of each request that carried a retry key. */
+/**
+ * The SQL of idempotency records, which hold the outcome of each request that carried a key. Their
+ * table is named {@code receipt}.
+ */
 public final class IdempotencyDao {
-  /** How long a client may go on sending a key. Receipts are kept well beyond it. */
+  /** How long a client may go on resending a key. Its record is kept for much longer. */
   public static final Duration KEY_LIFETIME = Duration.ofHours(1);
 
   public static final int APPLIED = 200;
@@ -25,7 +28,7 @@ public final class IdempotencyDao {
    */
   public record IdempotencyRecord(HashCode fingerprint, int status, String outcome) {}
 
-  /** Rolls back a transaction whose key already has a receipt. */
+  /** Rolls back a transaction whose key has already been recorded. */
   public static final class AlreadyAnswered extends RESTException {
     AlreadyAnswered() {
       super("The request has been answered before");
@@ -35,7 +38,8 @@ public final class IdempotencyDao {
   private IdempotencyDao() {}
 
   /**
-   * Records, in a change's own transaction, that its request is applied; a second copy waits here.
+   * Records, in the change's own transaction, that its request is applied. A concurrent resend
+   * blocks here until that transaction ends.
    */
   public static void claim(Handle sql, Caller caller, String outcome) {
     if (caller.retryKey() != null && !insert(sql, caller, APPLIED, outcome)) {
@@ -43,7 +47,7 @@ public final class IdempotencyDao {
     }
   }
 
-  /** Returns false if the key has a receipt already. */
+  /** Returns false if the key has already been recorded. */
   public static boolean insert(Handle sql, Caller caller, int status, String outcome) {
     RetryKey key = requireNonNull(caller.retryKey());
     return sql.execute(

@@ -9,7 +9,8 @@ import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns a bearer token into a caller. A token's shape decides who is asked, and only that one is.
+ * Turns a bearer token into a caller. The token's form decides whether Tarn, an OIDC issuer or
+ * Google verifies it, and no other sees it.
  */
 public final class Authenticator {
   private static final Pattern JWT = Pattern.compile("ey[\\w-]*(\\.[\\w-]*){2,4}");
@@ -67,7 +68,8 @@ public final class Authenticator {
   }
 
   /**
-   * Also a secret that is quoted, follows its client's id or lost its start: none may go to Google.
+   * Also recognizes one of Tarn's secrets that was pasted with quotes, after its client id or
+   * without its prefix, so that it is never sent to Google.
    */
   private static boolean isTarns(String token) {
     return !token.startsWith("ya29.")

@@ -29,7 +29,9 @@ public record BrowserKey(String text) {
     return text.matches("[0-9a-f]{64}") ? Optional.of(new BrowserKey(text)) : Optional.empty();
   }
 
-  /** A value that gives away neither the key nor its value for any other purpose. */
+  /**
+   * Derives a value for one purpose. It reveals neither the key nor the values for other purposes.
+   */
   public String derive(String purpose) {
     return mac(purpose).toString();
   }

@@ -43,7 +43,7 @@ import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.apache.iceberg.exceptions.ServiceUnavailableException;
 import org.apache.iceberg.util.JsonUtil;
 
-/** Verifies JWTs. Keys come from the configured issuers alone, never from where a token points. */
+/** Verifies JWTs. Keys come only from the configured issuers, never from a URL in the token. */
 final class OidcIssuers {
   /** What an issuer publishes: its OpenID configuration, and its keys. */
   private record Published(JsonNode configuration, JWSKeySelector<SecurityContext> keys) {}
@@ -90,7 +90,8 @@ final class OidcIssuers {
   private Caller verify(String token, Set<String> audiences, JWTClaimsSet exactly) {
     try {
       SignedJWT jwt = SignedJWT.parse(token);
-      // Issuers differ on a final slash, and so do the operators who type their names.
+      // A trailing slash is ignored, because issuers and operators both write the name with and
+      // without one.
       String issuer = Strings.nullToEmpty(jwt.getJWTClaimsSet().getIssuer()).replaceFirst("/$", "");
       Supplier<Published> known = published.get(issuer);
       if (known == null) {
@@ -99,7 +100,8 @@ final class OidcIssuers {
             Text.quote(issuer));
       }
       DefaultJWTProcessor<SecurityContext> verifier = new DefaultJWTProcessor<>();
-      // Issuers label access tokens in many ways; the audience is what ties one to this server.
+      // The token's type header is not checked, because issuers set it in many ways. The audience
+      // ties a token to this server.
       verifier.setJWSTypeVerifier((type, context) -> {});
       verifier.setJWSKeySelector(known.get().keys());
       verifier.setJWTClaimsSetVerifier(

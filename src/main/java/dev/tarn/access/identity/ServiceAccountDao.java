@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** The SQL of service accounts and their tokens. It sees hashes only. */
 final class ServiceAccountDao {
   /**
-   * A secret, or an access token that stems from one.
+   * A secret, or an access token that was issued for one.
    *
    * @param expires null for the secret itself
    */

@@ -132,14 +132,15 @@ public final class ServiceAccounts {
   }
 
   TokenEndpoint.Issued issue(Credential source, String presented) {
-    // A secondary region cannot store a token, so there the client keeps what it has.
+    // A secondary region cannot store a new token, so there the client keeps the one that it has.
     if (!database.isPrimary()) {
       return new TokenEndpoint.Issued(
           presented,
           source.expires() == null ? null : Duration.between(Instant.now(), source.expires()));
     }
     Instant expires = Instant.now().plus(tokenLifetime);
-    // Shaped like a JWT: Iceberg's client falls back to its secret only if it can read the expiry.
+    // The token looks like a JWT, because Iceberg's client signs in again with its secret only if
+    // it can read the token's expiry.
     String claims =
         Base64.getUrlEncoder()
             .withoutPadding()

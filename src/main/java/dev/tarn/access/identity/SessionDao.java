@@ -6,9 +6,12 @@ import java.time.Instant;
 import java.util.Optional;
 import org.jdbi.v3.core.Handle;
 
-/** The SQL of console sessions and links. It sees neither their keys nor what they seal. */
+/**
+ * The SQL of console sessions and sign-in links. It stores only hashes of their keys, and only
+ * encrypted tokens.
+ */
 final class SessionDao {
-  /** A link's key is never taken as a session's, so it cannot be used twice. */
+  /** A link's key is never accepted as a session's, so that a link works only once. */
   enum Kind {
     SESSION,
     LINK
@@ -18,7 +21,7 @@ final class SessionDao {
 
   private SessionDao() {}
 
-  /** Also ends the member's oldest, so that nobody can fill the table. */
+  /** Also deletes the member's oldest sessions, so that nobody can fill the table. */
   static Instant insert(
       Handle sql, Kind kind, HashCode key, String member, String proof, Duration lifetime) {
     sql.execute(

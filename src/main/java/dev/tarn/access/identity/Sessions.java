@@ -19,8 +19,9 @@ import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.jdbi.v3.core.Handle;
 
 /**
- * The console's sessions. One that stems from a token keeps that token, sealed, and presents it
- * anew for every page; so it ends as soon as the API would refuse the token.
+ * The console's sessions. A session that was started with a token stores it encrypted and
+ * authenticates it again for every page, so the session ends as soon as the API would refuse the
+ * token.
  */
 public record Sessions(
     Database database, Access access, Authenticator authenticator, SignInSettings settings) {
@@ -28,7 +29,8 @@ public record Sessions(
   private static final Duration LINK_LIFETIME = Duration.ofMinutes(5);
 
   /**
-   * Parts a proof by an issuer: the client, the member, the memberships. It is in no token or name.
+   * Separates the client, the member and the memberships that an OIDC session stores. No token or
+   * name can contain it.
    */
   private static final String PART = "\n";
 
@@ -36,7 +38,7 @@ public record Sessions(
   public record Link(BrowserKey key, Instant expires) {}
 
   public BrowserKey start(String secret) {
-    // What a password manager fills in by mistake must not travel on to Google.
+    // A password that a password manager fills in by mistake must not be sent on to Google.
     if (secret.contains(PART) || !authenticator.isOwn(secret)) {
       throw new NotAuthorizedException(
           "That is not one of Tarn's secrets. Paste the administrator's token, or a service account's secret.");
@@ -44,7 +46,10 @@ public record Sessions(
     return database.inTransaction(starting(authenticator.authenticate(secret), secret, LIFETIME));
   }
 
-  /** Tarn does not hear when an issuer disowns a user, so this session is as short as a token. */
+  /**
+   * Tarn is not told when an issuer disables a user, so an OIDC session lasts only as long as a
+   * token.
+   */
   BrowserKey start(OidcClient client, Caller caller) {
     String proof = client + PART + caller.member() + PART + String.join(PART, caller.memberships());
     return database.inTransaction(starting(caller, proof, settings.tokenLifetime()));
@@ -78,7 +83,7 @@ public record Sessions(
                     sql, LINK, key.hash(), caller.member(), key.seal(token), LINK_LIFETIME)));
   }
 
-  /** Whose a link is, without using it up. */
+  /** The caller whom a link would sign in. This does not use the link up. */
   public Caller ownerOf(BrowserKey link) {
     return callerOf(proof(LINK, link).orElseThrow(Sessions::usedUp));
   }

@@ -41,7 +41,8 @@ public record TokenEndpoint(Authenticator authenticator, ServiceAccounts account
    */
   public Issued renew(String bearer) {
     authenticator.authenticate(bearer);
-    // A secret does not expire, and another issuer's token is not Tarn's to prolong.
+    // Only Tarn's own access tokens are renewed. A secret does not expire, and Tarn must not extend
+    // another issuer's token.
     return accounts
         .find(bearer)
         .filter(credential -> credential.expires() != null)

@@ -75,7 +75,8 @@ final class IcebergBodies {
   }
 
   static UpdateTableRequest update(JsonNode json) {
-    // Iceberg's parser would take a misspelt field for no change, or for no condition.
+    // Iceberg's parser treats a misspelt "updates" or "requirements" as an empty list, so require
+    // them here.
     JsonUtil.get("updates", json);
     if (!json.has("requirements") && json.size() > (json.has("identifier") ? 2 : 1)) {
       JsonUtil.get("requirements", json);

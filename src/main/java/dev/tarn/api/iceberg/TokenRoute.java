@@ -19,7 +19,8 @@ import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The OAuth token endpoint. Its refusals take OAuth's shape, the only one that clients read here.
+ * The OAuth token endpoint. Its errors have OAuth's shape, because clients cannot read Iceberg's
+ * here.
  */
 public record TokenRoute(TokenEndpoint tokens) {
   private static final String EXCHANGE = "urn:ietf:params:oauth:grant-type:token-exchange";

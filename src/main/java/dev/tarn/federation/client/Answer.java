@@ -15,12 +15,14 @@ import org.apache.iceberg.util.JsonUtil;
 /** A remote's reply, whatever its status. */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
 record Answer(int status, byte[] body, Optional<Duration> retryAfter) {
-  /** Whole phrases, since a refusal may quote a table that is named for tokens. */
+  /**
+   * Matches whole phrases, because an unrelated refusal may quote a table with "token" in its name.
+   */
   private static final Pattern BAD_TOKEN =
       Pattern.compile(
           "(?i)ExpiredTokenException|security token included|invalid (access )?token|token (is|has) expired");
 
-  /** Missing if the body is something else. */
+  /** The body as JSON, or a missing node if it is not JSON. */
   JsonNode json() {
     try {
       return JsonUtil.mapper().readTree(body);
@@ -29,14 +31,15 @@ record Answer(int status, byte[] body, Optional<Duration> retryAfter) {
     }
   }
 
-  /** AWS throttles with a 400 as well. */
+  /** Whether the remote is throttling. AWS also reports that with a 400. */
   boolean asksToWait() {
     return Set.of(429, 502, 503, 504).contains(status)
         || (status == 400 && reason().contains("Throttling"));
   }
 
   /**
-   * Unity redirects to its sign-in page, and it and AWS also answer an expired token with a 403.
+   * Whether the token was rejected. Besides a 401, Unity may redirect to its sign-in page, and
+   * Unity and AWS answer an expired token with a 403.
    */
   boolean refusesToken() {
     return status == 401

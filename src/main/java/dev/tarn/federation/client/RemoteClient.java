@@ -29,14 +29,14 @@ import org.apache.iceberg.rest.ResourcePaths;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a remote Iceberg REST catalog. Only the remote's own word that something is missing counts
- * as that.
+ * Reads a remote Iceberg REST catalog. Something counts as missing only if the catalog itself says
+ * so, never because a call failed.
  */
 public final class RemoteClient {
   private static final Duration CONFIG_LIFE = Duration.ofMinutes(10);
   private static final Duration MAX_LISTING_TIME = Duration.ofMinutes(5);
 
-  /** A remote, or a proxy before it, could take these for steps out of the path. */
+  /** Names such as "..", which a remote or its proxy could resolve to another path. */
   private static final Pattern DOT_SEGMENT = Pattern.compile("(^|[/\\\\])\\.\\.?($|[/\\\\;])");
 
   private record Config(
@@ -145,8 +145,8 @@ public final class RemoteClient {
   }
 
   /**
-   * Unity fails a load that asks for credentials without the right to them, and Google one that
-   * does not ask.
+   * Retries a refused load with the delegation header switched. Unity refuses to load with the
+   * header if Tarn may not have credentials, and Google refuses to load without it.
    */
   private Answer loadTable(String path, Map<String, String> query, boolean delegated) {
     Map<String, String> delegation = Map.of("X-Iceberg-Access-Delegation", "vended-credentials");
@@ -163,11 +163,12 @@ public final class RemoteClient {
   private void pages(
       String path, Map<String, String> query, String field, Consumer<JsonNode> each) {
     Set<String> seen = new HashSet<>();
-    // It runs only while the remote is asked: an import takes its time over each name.
+    // Only time spent waiting for the remote counts, because an import does slow work for each
+    // name.
     Stopwatch asking = Stopwatch.createUnstarted();
     for (String token = ""; seen.add(token) && asking.elapsed().compareTo(MAX_LISTING_TIME) < 0; ) {
-      // Without a token, a remote would send everything at once. Glue takes no empty one, and pages
-      // unasked.
+      // An empty token asks for paging; without one, a remote sends everything at once. Glue
+      // rejects an empty token, and always pages.
       Map<String, String> paging =
           token.isEmpty() && remote instanceof RemoteEndpoint.Glue
               ? Map.of()
@@ -212,7 +213,8 @@ public final class RemoteClient {
       if (e.why() != MISSING) {
         throw e;
       }
-      // A warehouse that is gone, or hidden from Tarn, gives a 404 too; then so does its config.
+      // A warehouse that is gone, or hidden from Tarn, also gives a 404. Reading its config again
+      // fails in that case, so it is not mistaken for a missing table.
       config = null;
       var unused = config();
       return Optional.empty();

@@ -17,7 +17,10 @@ import org.apache.iceberg.util.JsonUtil;
  *     the remote gave none.
  */
 public record RemoteEntry(MetadataFile file, StorageSettings storage) {
-  /** Empty if the reply is not a load's. The metadata is only skimmed, since it can be large. */
+  /**
+   * Empty if the reply is not a valid load response. The metadata can be large, so it is skimmed
+   * and not parsed.
+   */
   static Optional<RemoteEntry> parse(
       Answer answer, Map<String, String> catalogSettings, boolean credentials) {
     byte[] body = answer.body();

@@ -10,7 +10,7 @@ public final class RemoteException extends ApiException {
   public enum Cause {
     UNAVAILABLE(14),
     REFUSED_IDENTITY(16),
-    /** The remote knows Tarn, and will not give it this. */
+    /** The remote accepts Tarn's identity, but denies this request. */
     REFUSED_REQUEST(7),
     MISSING(5),
     UNREADABLE(2);

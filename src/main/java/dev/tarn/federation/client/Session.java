@@ -51,8 +51,8 @@ public final class Session {
   private volatile @Nullable Token token;
 
   /**
-   * The last argument signs requests in place of the secret, where the remote takes a cloud
-   * identity.
+   * For a remote that takes a cloud identity, the last argument signs the requests in place of the
+   * secret.
    */
   public Session(
       Transport transport,
@@ -66,7 +66,7 @@ public final class Session {
     this.ownIdentity = ownIdentity;
   }
 
-  /** A success, or else a RemoteException. */
+  /** Returns a successful answer, or throws a {@link RemoteException}. */
   Answer get(String path, Map<String, String> query, Map<String, String> headers) {
     HTTPRequest request =
         request(HTTPRequest.HTTPMethod.GET, path, headers).queryParameters(query).build();
@@ -182,7 +182,8 @@ public final class Session {
           base,
           "refuses Tarn's identity (" + said + "). Check the secret or role that Tarn was given.");
     }
-    // A 404 that is not the catalog's own comes from a proxy or a wrong address.
+    // A 404 without a catalog's error body comes from a proxy or a wrong address, so it does not
+    // mean missing.
     if (status == 404 && !reason.isEmpty()) {
       return new RemoteException(
           MISSING, base, "answered " + said + ". Check its address and warehouse.");
@@ -198,7 +199,7 @@ public final class Session {
             "answered " + said + ". Check its address; Tarn follows no redirect.");
   }
 
-  /** Errors quote what they were sent: AWS's, for one, the session token. */
+  /** A remote's error may quote the request. AWS's, for example, include the session token. */
   private String withoutSecrets(String text, HTTPRequest request) {
     return Stream.concat(
             Stream.of(secret.clientSecret(), URLEncoder.encode(secret.clientSecret(), UTF_8)),

@@ -28,7 +28,10 @@ public record StorageSettings(
       Pattern.compile(
           "client\\.region|s3\\.(region|endpoint|path-style-access)|gcs\\.(service\\.host|project-id|user-project)");
 
-  /** A kind of credential, by its keys. ADLS puts the account's host after the first two. */
+  /**
+   * The property names of each store's credential. ADLS appends the account's host to the key and
+   * to the expiry.
+   */
   private enum Store {
     S3(
         "s3.access-key-id",
@@ -77,7 +80,8 @@ public record StorageSettings(
       if (credentials.isEmpty() && !credential(given).isEmpty()) {
         credentials.put(location, credential(given));
       }
-      // Some clients read only the config. In this order, the longest prefix that fits comes last.
+      // Some clients read only the config, so it gets the credential with the longest prefix that
+      // covers the table. In a sorted map, that is the last match.
       config.putAll(
           credentials.entrySet().stream()
               .filter(entry -> (location + "/").startsWith(entry.getKey()))
@@ -131,8 +135,8 @@ public record StorageSettings(
   }
 
   /**
-   * The config, with where to renew the credential. Java's clients can renew one alone, and only if
-   * they know when it ends.
+   * The config, with the endpoint at which to renew the credential. It is added only for a single
+   * credential with a known expiry, since Java's clients can renew no other.
    */
   public Map<String, String> configRefreshedAt(String endpoint) {
     Map<String, String> all = new TreeMap<>(config);

@@ -53,7 +53,8 @@ public final class Transport implements AutoCloseable {
                 .toList();
           }
         };
-    // No limit of its own on connections: each catalog's lane has one, and must not share another.
+    // The pool is unlimited. Each catalog's concurrency is limited already, and a shared limit
+    // would let one slow remote block the others.
     http =
         HttpClients.custom()
             .setConnectionManager(
@@ -69,8 +70,8 @@ public final class Transport implements AutoCloseable {
             .disableCookieManagement()
             .setRetryStrategy(
                 new DefaultHttpRequestRetryStrategy(1, TimeValue.ZERO_MILLISECONDS) {
-                  // Only a connection that had gone stale is retried here. Answers are the caller's
-                  // to judge.
+                  // Only a stale connection is retried here. The caller decides whether to retry on
+                  // a status.
                   @Override
                   public boolean retryRequest(
                       org.apache.hc.core5.http.HttpResponse response,
@@ -83,14 +84,15 @@ public final class Transport implements AutoCloseable {
             .build();
   }
 
-  /** Takes the remote's base URI for its errors. */
+  /** Sends a request. The remote's base URI is used only in error messages. */
   Answer send(URI remote, HTTPRequest request) {
     HttpUriRequestBase call = new HttpUriRequestBase(request.method().name(), request.requestUri());
     request.headers().entries().forEach(header -> call.addHeader(header.name(), header.value()));
     if (request.encodedBody() != null) {
       call.setEntity(new StringEntity(request.encodedBody()));
     }
-    // A socket's timeout would let a reply that trickles go on for ever.
+    // This limits the whole call. A socket timeout would never end a reply that arrives a byte at a
+    // time.
     CompletableFuture<Boolean> inTime =
         new CompletableFuture<Boolean>()
             .completeOnTimeout(false, TIME_LIMIT.toSeconds(), TimeUnit.SECONDS);
@@ -123,7 +125,7 @@ public final class Transport implements AutoCloseable {
             ? new byte[0]
             : response.getEntity().getContent().readNBytes(MAX_REPLY_BYTES + 1);
     if (body.length > MAX_REPLY_BYTES) {
-      // Closing the reply would read it to its end.
+      // Cancel the call, because closing the reply would read it to its end.
       call.cancel();
       throw new RemoteException(
           UNREADABLE, remote, "sent a reply of over " + MAX_REPLY_BYTES + " bytes.");
