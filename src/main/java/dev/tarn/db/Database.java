@@ -2,6 +2,7 @@ package dev.tarn.db;
 
 import com.google.common.base.Strings;
 import com.google.common.base.Suppliers;
+import com.google.common.hash.HashCode;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.HikariPoolMXBean;
@@ -25,6 +26,8 @@ import org.jdbi.v3.core.ConnectionException;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.JdbiException;
+import org.jdbi.v3.core.mapper.RowMapperFactory;
+import org.jdbi.v3.core.mapper.reflect.ConstructorMapper;
 import org.jdbi.v3.core.statement.SqlStatements;
 import org.jdbi.v3.core.statement.StatementExceptions;
 import org.jspecify.annotations.Nullable;
@@ -67,7 +70,18 @@ public final class Database implements AutoCloseable {
     this.jdbi =
         Jdbi.create(pool)
             .registerArrayType(String.class, "text")
-            .registerArrayType(UUID.class, "uuid");
+            .registerArrayType(UUID.class, "uuid")
+            .registerColumnMapper(
+                HashCode.class,
+                (row, column, context) ->
+                    row.getBytes(column) == null ? null : HashCode.fromBytes(row.getBytes(column)))
+            // A query can map its rows to any record whose components are named like its columns.
+            .registerRowMapper(
+                (RowMapperFactory)
+                    (type, config) ->
+                        type instanceof Class<?> raw && raw.isRecord()
+                            ? Optional.of(ConstructorMapper.of(raw))
+                            : Optional.empty());
     jdbi.getConfig(StatementExceptions.class)
         .setMessageRendering(StatementExceptions.MessageRendering.NONE);
     jdbi.getConfig(SqlStatements.class).setUnusedBindingAllowed(true);

@@ -25,14 +25,10 @@ final class RefreshStatusDao {
   }
 
   static Optional<RefreshStatus> find(Handle sql, Catalog catalog) {
-    return sql.select("select * from refresh_status where catalog_id = ?", catalog.id())
-        .map(
-            (row, context) ->
-                new RefreshStatus(
-                    row.getTimestamp("started_at").toInstant(),
-                    row.getTimestamp("ended_at").toInstant(),
-                    row.getInt("code"),
-                    row.getString("message")))
+    return sql.select(
+            "select started_at as started, ended_at as ended, code, message from refresh_status where catalog_id = ?",
+            catalog.id())
+        .mapTo(RefreshStatus.class)
         .findOne();
   }
 }

@@ -3,10 +3,7 @@ package dev.tarn.lineage;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.tarn.access.Resource;
 import java.io.UncheckedIOException;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.time.Instant;
-import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.Collection;
 import java.util.List;
@@ -17,6 +14,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.util.JsonUtil;
 import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.mapper.ColumnMapper;
 import org.jdbi.v3.core.statement.PreparedBatch;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +27,9 @@ final class LineageDao {
   private static final int JOBS_PER_PAIR = 5;
 
   private static final int LOCKS = 64;
+
+  private static final ColumnMapper<Event.Name> NAME =
+      (row, column, context) -> Event.Name.split(row.getString(column));
 
   /** A link, and whether its columns were too many to fetch. */
   record Found(Link link, boolean lacksColumns) {}
@@ -64,7 +65,8 @@ final class LineageDao {
         .bindArray(
             "externals", String.class, run.externals().stream().map(Event.Name::joined).toList())
         .bindArray("outputs", UUID.class, run.outputs())
-        .map((row, context) -> run(row))
+        .registerColumnMapper(Event.Name.class, NAME)
+        .mapTo(Run.class)
         .one();
   }
 
@@ -151,16 +153,17 @@ final class LineageDao {
         .bindArray("scopes", UUID.class, Objects.requireNonNullElse(scopes, Set.of()))
         .bind("maxLinks", maxLinks)
         .bind("maxColumns", maxColumns)
+        .registerColumnMapper(Event.Name.class, NAME)
         .map(
-            (row, context) -> {
-              String external = row.getString("external");
-              String columns = row.getString("columns");
+            row -> {
+              String external = row.getColumn("external", String.class);
+              String columns = row.getColumn("columns", String.class);
               return new Found(
                   new Link(
-                      row.getObject("source", UUID.class),
+                      row.getColumn("source", UUID.class),
                       external == null ? null : Event.Name.split(external),
-                      run(row),
-                      row.getObject("target", UUID.class),
+                      row.getRow(Run.class),
+                      row.getColumn("target", UUID.class),
                       columns == null ? List.of() : mappings(columns)),
                   columns == null);
             })
@@ -188,17 +191,6 @@ final class LineageDao {
     sql.execute(
         "select pg_advisory_xact_lock(1952543344, lock) from unnest(?::integer[]) lock",
         (Object) locks.distinct().sorted().toArray());
-  }
-
-  private static Run run(ResultSet row) throws SQLException {
-    return new Run(
-        row.getObject("id", UUID.class),
-        new Event.Name(row.getString("job_namespace"), row.getString("job_name")),
-        Graph.RunState.valueOf(row.getString("state")),
-        row.getObject("event_time", OffsetDateTime.class).toInstant(),
-        List.of((UUID[]) row.getArray("inputs").getArray()),
-        Stream.of((String[]) row.getArray("externals").getArray()).map(Event.Name::split).toList(),
-        List.of((UUID[]) row.getArray("outputs").getArray()));
   }
 
   private static List<Event.Mapping> mappings(String json) {

@@ -4,13 +4,15 @@ import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.jdbi.v3.core.mapper.Nested;
+import org.jdbi.v3.core.mapper.reflect.ColumnName;
 
 /** What the events of one run add up to. */
 record Run(
     UUID id,
-    Event.Name job,
+    @Nested("job") Event.Name job,
     Graph.RunState state,
-    Instant time,
+    @ColumnName("event_time") Instant time,
     List<UUID> inputs,
     List<Event.Name> externals,
     List<UUID> outputs) {

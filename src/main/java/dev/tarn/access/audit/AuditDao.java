@@ -6,7 +6,6 @@ import dev.tarn.access.Caller;
 import dev.tarn.access.Resource;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.Collections;
 import java.util.List;
@@ -85,7 +84,7 @@ public final class AuditDao {
         """;
     return sql.createQuery(
             """
-            select * from audit_event
+            select *, at as time from audit_event
             where at >= :since and at < :until and id < :before and :member in ('', member)
             """
                 + (filter.resource().isEmpty() ? "" : ofResource)
@@ -96,16 +95,7 @@ public final class AuditDao {
         .bind("until", filter.until().atOffset(ZoneOffset.UTC))
         .bind("before", filter.beforeId())
         .bind("limit", filter.limit())
-        .map(
-            (row, context) ->
-                new Event(
-                    row.getLong("id"),
-                    row.getObject("at", OffsetDateTime.class).toInstant(),
-                    row.getString("member"),
-                    row.getString("action"),
-                    row.getString("resource"),
-                    row.getString("detail"),
-                    row.getString("request_id")))
+        .mapTo(Event.class)
         .list();
   }
 

@@ -26,9 +26,7 @@ public final class PolicyDao {
         sql.select(
                 "select version, role, member from iam_policy left join role_binding using (resource_id) where resource_id = ?",
                 resource.id())
-            .map(
-                (row, context) ->
-                    new Row(row.getLong("version"), row.getString("role"), row.getString("member")))
+            .mapTo(Row.class)
             .list();
     Map<String, Set<String>> bindings = new TreeMap<>();
     for (Row row : rows) {
@@ -57,7 +55,9 @@ public final class PolicyDao {
             """)
         .bind("id", resource.id())
         .bindArray(
-            "containers", UUID.class, resource.ancestorIds().subList(0, resource.ancestorIds().size() - 1))
+            "containers",
+            UUID.class,
+            resource.ancestorIds().subList(0, resource.ancestorIds().size() - 1))
         .execute();
   }
 

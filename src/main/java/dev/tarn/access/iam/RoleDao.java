@@ -1,14 +1,10 @@
 package dev.tarn.access.iam;
 
-import static java.util.stream.Collectors.toSet;
-
+import dev.tarn.access.GrantDao;
 import dev.tarn.access.Permission;
 import dev.tarn.access.Resource;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 
 /** The SQL of custom roles. */
@@ -21,7 +17,8 @@ final class RoleDao {
             "select * from custom_role where name = ?"
                 + (sql.isInTransaction() ? " for no key update" : ""),
             name)
-        .map((row, context) -> role(row))
+        .registerColumnMapper(Permission.class, GrantDao.PERMISSION)
+        .mapTo(CustomRole.class)
         .findOne();
   }
 
@@ -29,7 +26,8 @@ final class RoleDao {
     return sql.select(
             "select * from custom_role where starts_with(name, ?) order by name",
             project.name() + "/")
-        .map((row, context) -> role(row))
+        .registerColumnMapper(Permission.class, GrantDao.PERMISSION)
+        .mapTo(CustomRole.class)
         .list();
   }
 
@@ -56,15 +54,5 @@ final class RoleDao {
   /** Deleting a role also deletes its bindings. */
   static void delete(Handle sql, CustomRole role) {
     sql.execute("delete from custom_role where name = ?", role.name());
-  }
-
-  private static CustomRole role(ResultSet row) throws SQLException {
-    return new CustomRole(
-        row.getString("name"),
-        row.getString("title"),
-        row.getString("description"),
-        Stream.of((String[]) row.getArray("permissions").getArray())
-            .map(Permission::parse)
-            .collect(toSet()));
   }
 }

@@ -65,12 +65,7 @@ public final class IdempotencyDao {
             "select * from receipt where member = ? and key = ?",
             caller.member(),
             requireNonNull(caller.retryKey()).key())
-        .map(
-            (row, context) ->
-                new IdempotencyRecord(
-                    HashCode.fromBytes(row.getBytes("fingerprint")),
-                    row.getInt("status"),
-                    row.getString("outcome")))
+        .mapTo(IdempotencyRecord.class)
         .findOne();
   }
 

@@ -2,7 +2,6 @@ package dev.tarn.access.identity;
 
 import com.google.common.hash.HashCode;
 import java.time.Instant;
-import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
@@ -29,13 +28,9 @@ final class ServiceAccountDao {
   }
 
   static List<ServiceAccounts.Account> list(Handle sql) {
-    return sql.select("select id, created_at, rotated_at from service_account order by id")
-        .map(
-            (row, context) ->
-                new ServiceAccounts.Account(
-                    row.getString("id"),
-                    row.getObject("created_at", OffsetDateTime.class).toInstant(),
-                    row.getObject("rotated_at", OffsetDateTime.class).toInstant()))
+    return sql.select(
+            "select id, created_at as created, rotated_at as rotated from service_account order by id")
+        .mapTo(ServiceAccounts.Account.class)
         .list();
   }
 
@@ -54,19 +49,12 @@ final class ServiceAccountDao {
   static Optional<Credential> find(Handle sql, HashCode hash) {
     return sql.createQuery(
             """
-            select id, secret_sha256, null::timestamptz as expires_at from service_account where secret_sha256 = :hash
+            select id as account, secret_sha256 as secret, null::timestamptz as expires from service_account where secret_sha256 = :hash
             union all
             select id, secret_sha256, expires_at from access_token join service_account using (secret_sha256) where sha256 = :hash
             """)
         .bind("hash", hash.asBytes())
-        .map(
-            (row, context) -> {
-              OffsetDateTime expires = row.getObject("expires_at", OffsetDateTime.class);
-              return new Credential(
-                  row.getString("id"),
-                  HashCode.fromBytes(row.getBytes("secret_sha256")),
-                  expires == null ? null : expires.toInstant());
-            })
+        .mapTo(Credential.class)
         .findOne();
   }
 
