@@ -87,7 +87,7 @@ final class Operations {
     resolver = new Resolver(database, access);
     accounts = new ServiceAccounts(database, access, settings.signIn().tokenLifetime());
     authenticator = new Authenticator(administratorToken, accounts, settings.signIn());
-    policies = new Policies(database, access);
+    policies = new Policies(database, access, settings.signIn().userClaim() != null);
     roles = new Roles(database, access);
     SecretBox secrets = new SecretBox(settings.state().dataDir().secretKeyFile());
     AddressGuard guard = new AddressGuard(settings.federationHosts()::contains);

@@ -3,6 +3,7 @@ package dev.tarn.access.iam;
 import com.google.common.collect.Sets;
 import dev.tarn.access.Access;
 import dev.tarn.access.Caller;
+import dev.tarn.access.Members;
 import dev.tarn.access.Permission;
 import dev.tarn.access.PredefinedRole;
 import dev.tarn.access.Resource;
@@ -22,8 +23,11 @@ public final class Policies {
 
   private final Database database;
   private final Access access;
+  private final boolean usersHaveNames;
 
-  public Policies(Database database, Access access) {
+  /** Takes whether a claim other than the email address names users. */
+  public Policies(Database database, Access access, boolean usersHaveNames) {
+    this.usersHaveNames = usersHaveNames;
     this.database = database;
     this.access = access;
   }
@@ -60,7 +64,7 @@ public final class Policies {
         .toList();
   }
 
-  private static Policy replace(Handle sql, Caller caller, Resource resource, Policy wanted) {
+  private Policy replace(Handle sql, Caller caller, Resource resource, Policy wanted) {
     for (String role : wanted.bindings().keySet()) {
       boolean exists =
           PredefinedRole.named(role).isPresent()
@@ -77,6 +81,8 @@ public final class Policies {
     if (!wanted.etag().isEmpty() && !wanted.etag().equals(before.etag())) {
       throw changedMeanwhile(resource);
     }
+    // Only the new ones, so that a stale member does not block every change of its policy.
+    Sets.difference(wanted.members(), before.members()).forEach(member -> checkMember(sql, member));
     PolicyDao.replace(sql, resource, wanted.bindings());
     // Each binding gets its own audit event, so that a large change is not truncated.
     Sets.difference(wanted.pairs(), before.pairs())
@@ -84,6 +90,15 @@ public final class Policies {
     Sets.difference(before.pairs(), wanted.pairs())
         .forEach(pair -> AuditDao.record(sql, caller, "iam.revoke", resource, pair));
     return PolicyDao.read(sql, resource);
+  }
+
+  private void checkMember(Handle sql, String member) {
+    Members.checkCanSignIn(member, usersHaveNames);
+    if (Members.ownAccountId(member).filter(id -> !PolicyDao.accountExists(sql, id)).isPresent()) {
+      throw Members.cannotGrant(
+          member,
+          "there is no such service account. Check its spelling, or first run tarn service-accounts create");
+    }
   }
 
   private static CommitFailedException changedMeanwhile(Resource resource) {

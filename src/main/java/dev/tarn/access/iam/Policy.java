@@ -19,4 +19,10 @@ public record Policy(String etag, Map<String, Set<String>> bindings) {
             binding -> binding.getValue().stream().map(member -> binding.getKey() + " " + member))
         .collect(Collectors.toCollection(TreeSet::new));
   }
+
+  Set<String> members() {
+    return bindings.values().stream()
+        .flatMap(Set::stream)
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
 }

@@ -82,6 +82,12 @@ public final class PolicyDao {
     sql.execute("delete from iam_policy where resource_id = ?", resource.id());
   }
 
+  static boolean accountExists(Handle sql, String id) {
+    return sql.select("select exists (select from service_account where id = ?)", id)
+        .mapTo(Boolean.class)
+        .one();
+  }
+
   public static void removeMember(Handle sql, String member) {
     sql.execute("delete from role_binding where member = ?", member);
   }

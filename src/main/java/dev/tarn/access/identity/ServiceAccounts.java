@@ -87,6 +87,8 @@ public final class ServiceAccounts {
             throw new AlreadyExistsException(
                 "Service account already exists: %s. For a new secret, rotate it.", id);
           }
+          // A grant that raced with the revoking of an earlier account must not pass to this one.
+          PolicyDao.removeMember(sql, member(id));
           return true;
         });
     return secret;
