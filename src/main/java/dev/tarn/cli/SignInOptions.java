@@ -20,6 +20,14 @@ final class SignInOptions {
   boolean google;
 
   @Option(
+      names = "--google-client-id",
+      paramLabel = "ID",
+      split = ",",
+      description =
+          "Also accept users' tokens that were issued to this OAuth client, not only gcloud's. Repeatable.")
+  List<String> googleClients = new ArrayList<>();
+
+  @Option(
       names = "--google-tokeninfo-endpoint",
       paramLabel = "URL",
       description = "The full URL at which Google describes a token.")
@@ -96,11 +104,7 @@ final class SignInOptions {
       throw new StartupException(
           "Cannot use --oidc-issuer: keys must come over https://, unless the issuer is on this machine.");
     }
-    Set<String> accepted =
-        audiences.stream()
-            .map(String::strip)
-            .filter(audience -> !audience.isEmpty())
-            .collect(toSet());
+    Set<String> accepted = words(audiences);
     OidcClient client = client(urls);
     if (client == null && urls.isEmpty() != accepted.isEmpty()) {
       throw new StartupException(
@@ -108,6 +112,7 @@ final class SignInOptions {
     }
     return new SignInSettings(
         google ? Flags.url("--google-tokeninfo-endpoint", tokenInfoEndpoint) : null,
+        words(googleClients),
         urls,
         accepted,
         userClaim,
@@ -115,6 +120,10 @@ final class SignInOptions {
         Flags.duration("--token-lifetime", tokenLifetime),
         client,
         publicUrl == null ? null : origin(publicUrl));
+  }
+
+  private static Set<String> words(List<String> typed) {
+    return typed.stream().map(String::strip).filter(word -> !word.isEmpty()).collect(toSet());
   }
 
   private @Nullable OidcClient client(List<String> issuerUrls) {

@@ -26,7 +26,7 @@ public final class Authenticator {
     this.accounts = accounts;
     this.issuers = new OidcIssuers(settings);
     String tokenInfo = settings.googleTokenInfo();
-    this.google = tokenInfo == null ? null : new GoogleSignIn(tokenInfo);
+    this.google = tokenInfo == null ? null : new GoogleSignIn(tokenInfo, settings.googleClients());
   }
 
   public Caller authenticate(String token) {

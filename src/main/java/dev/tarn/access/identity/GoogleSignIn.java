@@ -8,10 +8,12 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Expiry;
 import com.google.common.base.Splitter;
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Sets;
 import com.google.common.hash.HashCode;
 import dev.tarn.access.Caller;
 import dev.tarn.access.Members;
 import dev.tarn.db.OverloadedException;
+import dev.tarn.storage.Text;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URLEncoder;
@@ -36,6 +38,12 @@ final class GoogleSignIn {
           "https://www.googleapis.com/auth/cloud-platform",
           "https://www.googleapis.com/auth/bigquery");
 
+  /** The OAuth clients of gcloud, and of Application Default Credentials. */
+  private static final Set<String> GOOGLES_CLIENTS =
+      Set.of(
+          "32555940559.apps.googleusercontent.com",
+          "764086051850-6qr4p6gpi6hn506pt8ejuq83di341hur.apps.googleusercontent.com");
+
   /** Google may throttle these calls, so an answer is kept, and a revoked token works this long. */
   private static final Duration KEEP_CALLER = Duration.ofMinutes(1);
 
@@ -57,6 +65,7 @@ final class GoogleSignIn {
 
   private final Semaphore asking = new Semaphore(64);
   private final String endpoint;
+  private final Set<String> clients;
   private final Supplier<HttpClient> http =
       Suppliers.memoize(
           () ->
@@ -71,7 +80,8 @@ final class GoogleSignIn {
           .expireAfter(Expiry.creating((HashCode token, Answer answer) -> answer.keep()))
           .build();
 
-  GoogleSignIn(String endpoint) {
+  GoogleSignIn(String endpoint, Set<String> moreClients) {
+    this.clients = Sets.union(GOOGLES_CLIENTS, moreClients);
     this.endpoint = endpoint;
   }
 
@@ -124,7 +134,7 @@ final class GoogleSignIn {
         "Cannot check the token: Google's tokeninfo does not answer. Try again.");
   }
 
-  private static Answer read(String token, JsonNode info) {
+  private Answer read(String token, JsonNode info) {
     List<String> names = new ArrayList<>();
     if (info.path("email_verified").asBoolean()) {
       names.addAll(Members.ofEmail(info.path("email").asText()));
@@ -132,7 +142,14 @@ final class GoogleSignIn {
     // Without the email scope a service account shows only its numeric id. A person's token has an
     // app's id here.
     String party = info.path("azp").asText();
-    if (party.matches("\\d{1,40}") && names.stream().noneMatch(name -> name.startsWith("user:"))) {
+    boolean isPerson = names.stream().anyMatch(name -> name.startsWith("user:"));
+    if (isPerson && !clients.contains(party)) {
+      return new Refused(
+          "This Google token was issued to the app "
+              + Text.quote(party)
+              + ", which may not act for its users here. Get one from gcloud auth print-access-token, or add the app with --google-client-id.");
+    }
+    if (party.matches("\\d{1,40}") && !isPerson) {
       names.add("serviceAccount:" + party);
     }
     if (names.isEmpty()) {

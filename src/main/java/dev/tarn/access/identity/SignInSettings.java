@@ -9,12 +9,14 @@ import org.jspecify.annotations.Nullable;
  * Which outside identities the server accepts.
  *
  * @param googleTokenInfo where Google describes its access tokens; null while Google sign-in is off
+ * @param googleClients the apps, besides Google's own tools, whose users' tokens are accepted
  * @param userClaim a claim that the operator trusts to name the user; null for the verified email
  * @param consoleClient null if the console offers no issuer
  * @param publicUrl where browsers reach the server; null for wherever each request says
  */
 public record SignInSettings(
     @Nullable String googleTokenInfo,
+    Set<String> googleClients,
     List<String> issuers,
     Set<String> audiences,
     @Nullable String userClaim,

@@ -92,6 +92,22 @@ class GoogleSignInTest {
   }
 
   @Test
+  void refusesATokenThatAUserGaveToAnotherApp() {
+    server.grant(lake.prefix(), "viewer", "user:" + ann);
+    String app = "1234-notebook.apps.googleusercontent.com";
+    String defaultCredentials =
+        "764086051850-6qr4p6gpi6hn506pt8ejuq83di341hur.apps.googleusercontent.com";
+
+    listAs(GOOGLE.appToken(ann, app)).refused(401, app, "--google-client-id");
+    listAs(GOOGLE.appToken(ann, "1234")).refused(401, "--google-client-id");
+    listAs(GOOGLE.appToken(ann, defaultCredentials)).ok();
+    try (TestServer trusting = server.sibling("--google-client-id= " + app)) {
+      lake.on(trusting).as(GOOGLE.appToken(ann, app)).api().get("/namespaces").ok();
+      lake.on(trusting).as(GOOGLE.userToken(ann)).api().get("/namespaces").ok();
+    }
+  }
+
+  @Test
   void asksGoogleOnceForATokenAndSays503WhenItIsDown() {
     server.grant(lake.prefix(), "viewer", "user:" + ann);
     String known = GOOGLE.userToken(ann);

@@ -162,6 +162,13 @@ public final class FakeGoogle implements AutoCloseable {
     return tokens.issue(email, serviceAccount, granted, knobs.tokenLifetime()).value();
   }
 
+  /** Returns the token that a person gave to the app with this OAuth client id. */
+  public String appToken(String email, String clientId) {
+    String token = userToken(email);
+    tokens.issuedTo(token, clientId);
+    return token;
+  }
+
   /** Returns the sorted {@code gs://} names of the objects under a prefix. */
   public List<String> list(String gsPrefix) {
     Location prefix = Location.parse(gsPrefix);

@@ -21,7 +21,7 @@ final class TokenInfoApi implements Api {
             .filter(live -> !live.downscoped())
             .orElseThrow(() -> Refusal.oauth(400, "invalid_token", "Invalid Value"));
     String id = Accounts.numericId(token.email());
-    String client = token.serviceAccount() ? id : GCLOUD_CLIENT_ID;
+    String client = token.serviceAccount() ? id : tokens.client(token).orElse(GCLOUD_CLIENT_ID);
     ObjectNode info =
         Json.object()
             .put("azp", client)

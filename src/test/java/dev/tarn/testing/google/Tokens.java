@@ -12,7 +12,17 @@ import java.util.concurrent.ConcurrentHashMap;
 /** Issues access tokens and knows which are still good. */
 final class Tokens {
   private final Map<String, Token> issued = new ConcurrentHashMap<>();
+  private final Map<String, String> clients = new ConcurrentHashMap<>();
   private final Set<String> expiredEarly = ConcurrentHashMap.newKeySet();
+
+  /** Notes the app that a person's token was issued to, if it is not gcloud. */
+  void issuedTo(String value, String clientId) {
+    clients.put(value, clientId);
+  }
+
+  Optional<String> client(Token token) {
+    return Optional.ofNullable(clients.get(token.value()));
+  }
 
   Token issue(String email, boolean serviceAccount, List<String> scopes, Duration lifetime) {
     return keep(
