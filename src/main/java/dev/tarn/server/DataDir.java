@@ -8,14 +8,19 @@ import dev.tarn.db.EmbeddedPostgres;
 import dev.tarn.db.SecretFile;
 import dev.tarn.db.StartupException;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Set;
 
 /**
  * The folder that holds the administrator's token, the embedded Postgres and the local warehouse.
  */
 public record DataDir(Path path) {
   private static final int MIN_TOKEN_LENGTH = 16;
+  private static final int STICKY_BIT = 01000;
 
   public DataDir {
     path = path.toAbsolutePath().normalize();
@@ -88,6 +93,7 @@ public record DataDir(Path path) {
   String prepare() {
     try {
       Files.createDirectories(warehouse());
+      closeToOthers();
       String token = SecretFile.readOrCreate(tokenFile(), "tarn_");
       if (!token.matches("[!-~]{" + MIN_TOKEN_LENGTH + ",}")) {
         throw new StartupException(
@@ -101,6 +107,20 @@ public record DataDir(Path path) {
               + path
               + ". Check its permissions, or choose another --data-dir.",
           e);
+    }
+  }
+
+  /**
+   * A folder that is shared like /tmp, or is a volume that another user owns, is not Tarn's to
+   * close. There the warehouse is closed instead; all else is private from the start.
+   */
+  private void closeToOthers() throws IOException {
+    Set<PosixFilePermission> ownerOnly = PosixFilePermissions.fromString("rwx------");
+    boolean shared = ((int) Files.getAttribute(path, "unix:mode") & STICKY_BIT) != 0;
+    try {
+      Files.setPosixFilePermissions(shared ? warehouse() : path, ownerOnly);
+    } catch (FileSystemException notOwner) {
+      Files.setPosixFilePermissions(warehouse(), ownerOnly);
     }
   }
 }
