@@ -25,12 +25,13 @@ TARN_TOKEN=$(cat token)
 trino=$(tarn config trino "$catalog")
 spark=$(tarn config spark "$catalog")
 
-printf '%s\n' "$trino" | sed "s/\${ENV:TARN_TOKEN}/$TARN_TOKEN/" >tarn.properties
+printf '%s\n' "$trino" | awk '{ sub(/[$][{]ENV:TARN_TOKEN[}]/, ENVIRON["TARN_TOKEN"]); print }' >tarn.properties
 # Without a Hive metastore, whose lock would allow one shell at a time.
 cat >spark-sql <<END
 #!/bin/sh
 TARN_TOKEN=\$(cat /opt/settings/token)
-exec /opt/spark/bin/$spark \\
+PATH=/opt/spark/bin:\$PATH
+$spark \\
   --conf spark.sql.catalogImplementation=in-memory "\$@"
 END
 chmod u+x spark-sql

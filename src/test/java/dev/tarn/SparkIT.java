@@ -40,7 +40,7 @@ class SparkIT {
   static void start() throws IOException {
     tarn =
         TarnProcess.serve(Scratch.folder().resolve("it's data"), Federating.allow(REMOTE.host()));
-    spark = new Spark(tarn.output().substring(tarn.output().indexOf("spark-sql")), Map.of());
+    spark = new Spark(tarn.output().substring(tarn.output().indexOf("TARN_TOKEN=")), Map.of());
   }
 
   @AfterAll

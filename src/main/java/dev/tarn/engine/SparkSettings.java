@@ -27,6 +27,15 @@ public final class SparkSettings {
   static String of(Target target) {
     boolean google = target.signIn() instanceof Target.Google;
     List<String> lines = new ArrayList<>();
+    // Every user of a machine can read a process's arguments, so secrets go in its environment.
+    if (!google) {
+      lines.add("TARN_TOKEN=" + token(target));
+    }
+    if (target.lineage()) {
+      lines.add("OPENLINEAGE__TRANSPORT__TYPE=http");
+      lines.add("OPENLINEAGE__TRANSPORT__AUTH__TYPE=api_key");
+      lines.add("OPENLINEAGE__TRANSPORT__AUTH__API_KEY=" + token(target));
+    }
     lines.add("spark-sql --packages " + String.join(",", packages(target)));
     lines.add(
         "--conf spark.sql.extensions=org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions");
@@ -48,7 +57,7 @@ public final class SparkSettings {
     } else {
       lines.add(conf("rest.auth.type", "oauth2"));
       lines.add(conf("oauth2-server-uri", target.uri() + "/v1/oauth/tokens"));
-      lines.add(conf("token", "") + token(target));
+      lines.add(conf("token", "${env:TARN_TOKEN}"));
     }
     if (target.lineage()) {
       lines.addAll(listener(target));
@@ -79,12 +88,7 @@ public final class SparkSettings {
         "--conf spark.extraListeners=io.openlineage.spark.agent.OpenLineageSparkListener",
         transport + "type=http",
         transport + Target.shellWord("url=" + target.server() + "/api/v1/lineage"),
-        transport + "compression=gzip",
-        transport + "auth.type=api_key",
-        transport + "auth.apiKey=" + token(target),
-        // Spark's own pattern, with the key added: it would otherwise show in the UI and the event
-        // log.
-        "--conf 'spark.redaction.regex=(?i)secret|password|token|access[.]?key|apikey'");
+        transport + "compression=gzip");
   }
 
   private static String token(Target target) {

@@ -212,7 +212,7 @@ class AccessCommandsTest {
     tarn.run("tables add-iam-policy-binding %s/namespaces/ns/tables/t" + grant, vending.prefix())
         .ok();
     assertThat(reader.run(config).ok().out())
-        .startsWith("spark-sql")
+        .startsWith("TARN_TOKEN=")
         .contains("vended-credentials");
 
     tarn.run("catalogs add-iam-policy-binding %s" + grant, vending.id()).ok();

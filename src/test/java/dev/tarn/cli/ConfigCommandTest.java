@@ -51,12 +51,35 @@ class ConfigCommandTest {
     String command =
         tarn.run("config spark projects/default/catalogs/local --data-dir %s", folder).ok().out();
 
-    Process shell =
-        new ProcessBuilder("sh", "-c", command.replaceFirst("^spark-sql", "echo")).start();
+    String[] seen = runWithStandIn(command).split("\n");
 
-    assertThat(new String(shell.getInputStream().readAllBytes(), StandardCharsets.UTF_8))
-        .endsWith("tarn.token=" + server.token() + "\n")
+    assertThat(seen[0])
+        .endsWith("tarn.token=${env:TARN_TOKEN}")
         .doesNotContain("gcp", "Delegation");
+    assertThat(seen[1]).isEqualTo(server.token());
+  }
+
+  @Test
+  void putsNoSecretAmongSparksArguments() throws IOException {
+    String[] seen =
+        runWithStandIn(
+                tarn.run("config spark projects/default/catalogs/local --lineage").ok().out())
+            .split("\n");
+
+    assertThat(seen[0]).contains("openlineage").doesNotContain(server.token());
+    assertThat(seen).endsWith(server.token(), server.token());
+  }
+
+  /** Returns the arguments that spark-sql is given, then its two secret variables, a line each. */
+  private static String runWithStandIn(String command) throws IOException {
+    Path program = Scratch.folder().resolve("spark-sql");
+    Files.writeString(
+        program,
+        "#!/bin/sh\necho \"$@\"\nprintenv TARN_TOKEN OPENLINEAGE__TRANSPORT__AUTH__API_KEY\n");
+    assertThat(program.toFile().setExecutable(true)).isTrue();
+    ProcessBuilder shell = new ProcessBuilder("sh", "-c", command);
+    shell.environment().put("PATH", program.getParent() + ":" + System.getenv("PATH"));
+    return new String(shell.start().getInputStream().readAllBytes(), StandardCharsets.UTF_8);
   }
 
   @Test
@@ -70,7 +93,7 @@ class ConfigCommandTest {
             .ok();
     assertThat(google.out())
         .contains(
-            ",io.openlineage:", server.url() + "/api/v1/lineage", "apiKey=\"${TARN_TOKEN:?}\"")
+            ",io.openlineage:", server.url() + "/api/v1/lineage", "API_KEY=\"${TARN_TOKEN:?}\"")
         .doesNotContain(server.token());
     assertThat(google.err()).contains("service account");
     tarn.run("config trino %s --lineage", bucket).failed(2, "spark only");

@@ -31,11 +31,14 @@ class ConfigSparkIT {
         new TarnProcess(
             Scratch.folder(), environment, List.of("config", "spark", lake.id(), "--project", "p"));
     assertThat(config.exitCode()).as(config.output()).isZero();
-    assertThat(config.output()).startsWith("spark-sql").doesNotContain(secret);
+    assertThat(config.output()).startsWith("TARN_TOKEN=").doesNotContain(secret);
 
     try (Spark spark = new Spark(config.output(), environment)) {
       spark.sql("CREATE TABLE ns.t USING iceberg AS SELECT id FROM range(3)");
       assertThat(spark.sql("SELECT sum(id) FROM ns.t")).containsExactly("3");
+      assertThat(spark.arguments())
+          .anyMatch(argument -> argument.contains("tarn.token="))
+          .noneMatch(argument -> argument.contains(secret));
     }
     assertThat(lake.files()).anyMatch(file -> file.endsWith(".parquet"));
   }

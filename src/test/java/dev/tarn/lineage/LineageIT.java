@@ -75,7 +75,7 @@ class LineageIT {
   @Test
   void sparkDoesNotShowTheListenersKey() {
     assertThat(SparkLineage.get().sparkSettings())
-        .anyMatch(setting -> setting.contains("auth.apiKey"))
+        .anyMatch(setting -> setting.contains("openlineage.transport.url"))
         .noneMatch(setting -> setting.contains(lake.token()));
   }
 }

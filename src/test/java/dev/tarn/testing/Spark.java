@@ -5,9 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 
-/**
- * Real Spark in a JVM of its own, started by a shell command that begins with {@code spark-sql}.
- */
+/** Real Spark in a JVM of its own, started by a shell command that runs {@code spark-sql}. */
 public final class Spark extends SqlEngine {
   private static final Path RIG = Path.of("target/it/spark/target").toAbsolutePath();
 
@@ -25,7 +23,7 @@ public final class Spark extends SqlEngine {
             dev.tarn.rig.SparkSql "$@"
         }
         """
-            + command.replaceFirst("(?m)^spark-sql", "spark_sql");
+            + command.replaceFirst("(?m)^ *spark-sql", "spark_sql");
     ProcessBuilder builder =
         new ProcessBuilder("sh", "-c", shell).directory(Scratch.folder().toFile());
     builder.environment().remove("GOOGLE_APPLICATION_CREDENTIALS");

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * A catalog in which real Spark, started from {@code tarn config spark --lineage}, has made {@code
@@ -21,7 +22,7 @@ import java.util.function.Supplier;
  * ns.report}. Spark runs once for all tests.
  *
  * @param lake as the editor that Spark was
- * @param sparkSettings what Spark shows of its own settings
+ * @param sparkSettings what Spark shows of its own settings, and its arguments
  */
 public record SparkLineage(Lake lake, List<String> sparkSettings) {
   private static final Supplier<SparkLineage> ONCE =
@@ -70,7 +71,8 @@ public record SparkLineage(Lake lake, List<String> sparkSettings) {
                               .json()
                               .findValuesAsText("state"))
                       .containsExactly("COMPLETED", "COMPLETED"));
-      return new SparkLineage(lake, spark.sql("SET"));
+      return new SparkLineage(
+          lake, Stream.concat(spark.sql("SET").stream(), spark.arguments().stream()).toList());
     }
   }
 }

@@ -39,6 +39,11 @@ public abstract class SqlEngine implements AutoCloseable {
     return error;
   }
 
+  /** What every user of the machine sees of the process. */
+  public List<String> arguments() {
+    return List.of(process.info().arguments().orElseThrow());
+  }
+
   private JsonNode ask(String statement) {
     statements.println(TextNode.valueOf(statement));
     String answer = Scratch.unchecked(answers::readLine);
