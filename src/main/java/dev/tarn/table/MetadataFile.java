@@ -34,7 +34,10 @@ import org.apache.iceberg.util.LocationUtil;
 import org.apache.iceberg.view.ViewMetadata;
 import org.apache.iceberg.view.ViewMetadataParser;
 
-/** A metadata.json, uncompressed. Its bytes go into replies as they are, and are never changed. */
+/**
+ * A metadata.json, uncompressed. Its bytes go into replies unparsed. The pointer describes the
+ * stored file; the bytes lack any secret properties that it holds.
+ */
 public final class MetadataFile {
   private static final Pattern NUMBERED = Pattern.compile(".*/(\\d{1,9})-[^/]*");
 
@@ -45,9 +48,9 @@ public final class MetadataFile {
   private final AtomicLong sent = new AtomicLong();
   private final Supplier<ByteBuffer> offHeap;
 
-  public MetadataFile(String location, byte[] json) {
-    this.pointer = new Pointer(location, Hashing.sha256().hashBytes(json), json.length);
-    this.json = json;
+  public MetadataFile(String location, byte[] stored) {
+    this.pointer = new Pointer(location, Hashing.sha256().hashBytes(stored), stored.length);
+    this.json = MetadataRedaction.apply(stored);
     this.offHeap = Suppliers.memoize(() -> ByteBuffer.allocateDirect(json.length).put(json).flip());
   }
 
@@ -127,6 +130,11 @@ public final class MetadataFile {
 
   private static boolean isGzip(String location) {
     return location.endsWith(".gz.metadata.json") || location.endsWith(".metadata.json.gz");
+  }
+
+  /** How many bytes go into a reply. */
+  public int length() {
+    return json.length;
   }
 
   public Pointer pointer() {

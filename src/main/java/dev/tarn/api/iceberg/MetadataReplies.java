@@ -113,6 +113,6 @@ final class MetadataReplies {
               file.writeTo(out);
               out.write('}');
             })
-        .withHeader("Content-Length", Integer.toString(start.length + file.pointer().bytes() + 1));
+        .withHeader("Content-Length", Integer.toString(start.length + file.length() + 1));
   }
 }

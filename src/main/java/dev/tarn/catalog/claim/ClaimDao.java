@@ -1,9 +1,13 @@
 package dev.tarn.catalog.claim;
 
+import dev.tarn.access.Resource;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.NamespaceName;
 import dev.tarn.change.EntryStateDao;
 import dev.tarn.storage.Location;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -16,13 +20,14 @@ public final class ClaimDao {
   /**
    * Another entry's claim.
    *
+   * @param home its namespace, or its catalog if that is gone; null if both are
    * @param released whether the entry has been dropped, or its reservation has run out
    * @param tokensExpired whether every token that was vended for it has expired
    */
   record Overlap(
       Location location,
       UUID entry,
-      @Nullable UUID namespace,
+      @Nullable Resource home,
       Entry.State state,
       String member,
       boolean released,
@@ -35,31 +40,74 @@ public final class ClaimDao {
    * so that a reservation cannot become a table while its claim is being taken over.
    */
   static List<Overlap> overlaps(Handle sql, Location folder, UUID self) {
+    return claims(
+        sql,
+        "(c.prefix = any(?) or c.prefix > ? and c.prefix < ?) and e.id <> ? order by e.id for no key update of e",
+        prefixesAround(folder),
+        folder.prefix(),
+        end(folder),
+        self);
+  }
+
+  /** The claims that the folder is, or lies inside. */
+  static List<Overlap> around(Handle sql, Location folder) {
+    return claims(sql, "c.prefix = any(?)", (Object) prefixesAround(folder));
+  }
+
+  private static List<Overlap> claims(Handle sql, String condition, Object... arguments) {
     // Vended tokens last an hour; the rest is for clocks that differ.
     return sql.select(
             """
-            select c.prefix, e.id, e.namespace_id, e.state, e.updated_by, e.released_at <= now() as released,
-                   e.released_at <= now() - interval '65 minutes' as tokens_expired
+            select c.prefix, e.id, e.state, e.updated_by, e.released_at <= now() as released,
+                   e.released_at <= now() - interval '65 minutes' as tokens_expired,
+                   k.project, k.name as catalog, e.catalog_id, n.levels, n.lineage
             from claim c join entry e on e.id = c.entry_id
-            where (c.prefix = any(?) or c.prefix > ? and c.prefix < ?) and e.id <> ?
-            order by e.id
-            for no key update of e
-            """,
-            prefixesAround(folder),
-            folder.prefix(),
-            end(folder),
-            self)
+            left join catalog k on k.id = e.catalog_id left join namespace n on n.id = e.namespace_id
+            where\s"""
+                + condition,
+            arguments)
         .map(
             (row, context) ->
                 new Overlap(
                     Location.parse(row.getString("prefix")),
                     row.getObject("id", UUID.class),
-                    row.getObject("namespace_id", UUID.class),
+                    row.getString("catalog") == null ? null : resource(row),
                     Entry.State.valueOf(row.getString("state")),
                     row.getString("updated_by"),
                     row.getBoolean("released"),
                     row.getBoolean("tokens_expired")))
         .list();
+  }
+
+  /** The namespaces whose location contains the folder most closely; several may share one. */
+  static List<Resource> innermostNamespaces(Handle sql, Location folder) {
+    return sql.select(
+            """
+            select k.project, k.name as catalog, n.catalog_id, n.levels, n.lineage
+            from namespace n join catalog k on k.id = n.catalog_id
+            where n.prefix = any(?) order by length(n.prefix) desc fetch first 1 row with ties
+            """,
+            (Object) prefixesAround(folder))
+        .map((row, context) -> resource(row))
+        .list();
+  }
+
+  /** The row's namespace, or its catalog if it has none. */
+  private static Resource resource(ResultSet row) throws SQLException {
+    Resource catalog =
+        Resource.project(row.getString("project"))
+            .child(
+                Resource.Level.CATALOG,
+                "catalogs",
+                row.getString("catalog"),
+                List.of(row.getObject("catalog_id", UUID.class)));
+    return row.getArray("lineage") == null
+        ? catalog
+        : catalog.child(
+            Resource.Level.NAMESPACE,
+            "namespaces",
+            String.join(NamespaceName.SEPARATOR, (String[]) row.getArray("levels").getArray()),
+            List.of((UUID[]) row.getArray("lineage").getArray()));
   }
 
   public static boolean holdsNamespace(Handle sql, Location folder) {

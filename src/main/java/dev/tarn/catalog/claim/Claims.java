@@ -3,6 +3,7 @@ package dev.tarn.catalog.claim;
 import dev.tarn.access.Access;
 import dev.tarn.access.Caller;
 import dev.tarn.access.Permission;
+import dev.tarn.access.Resource;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Names;
@@ -12,11 +13,13 @@ import dev.tarn.change.Change;
 import dev.tarn.db.Database;
 import dev.tarn.storage.Location;
 import dev.tarn.storage.Storage;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.iceberg.exceptions.BadRequestException;
-import org.apache.iceberg.exceptions.ForbiddenException;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
@@ -39,10 +42,11 @@ public final class Claims {
    * Claims that have passed the rules, but are not stored yet.
    *
    * @param all what the entry will hold
+   * @param displaced the released entries whose claims the caller may take
    */
-  public record Plan(Entry entry, List<Location> added, List<Location> all) {
+  public record Plan(Entry entry, List<Location> added, List<Location> all, Set<UUID> displaced) {
     public static Plan unchanged(Entry entry) {
-      return new Plan(entry, List.of(), entry.claims());
+      return new Plan(entry, List.of(), entry.claims(), Set.of());
     }
 
     /** The change, with the steps that check the new claims again under the lock and store them. */
@@ -57,11 +61,13 @@ public final class Claims {
 
   private final Database database;
   private final Access access;
+  private final FolderRights rights;
   private final Storage storage;
 
   public Claims(Database database, Access access, Storage storage) {
     this.database = database;
     this.access = access;
+    this.rights = new FolderRights(access);
     this.storage = storage;
   }
 
@@ -98,45 +104,66 @@ public final class Claims {
     }
     List<Location> all =
         Location.outermost(Stream.concat(entry.claims().stream(), added.stream()).toList());
-    // On the namespace: the admin of one table has no say over folders beyond it.
-    boolean mayRegister =
-        access.allows(caller, entry.namespace().resource(), Permission.TABLES_REGISTER);
-    for (Location folder : added) {
-      if (!mayRegister && !entry.namespace().location().contains(folder)) {
-        throw needsRegister(
-            caller,
-            folder,
-            "lies outside its namespace's location, " + entry.namespace().location());
-      }
-      List<Overlap> taken =
-          database.query(sql -> check(sql, caller, entry.catalog(), entry, folder));
-      // What the caller's own failed create or drop left here is no secret from a writer of the
-      // namespace.
-      boolean ownLeftovers =
-          access.allows(caller, entry.namespace().resource(), Permission.TABLES_UPDATE_DATA)
-              && taken.stream()
-                  .anyMatch(
-                      claim ->
-                          isCallers(caller, claim, folder)
-                              && entry.namespace().id().equals(claim.namespace()));
-      if (!mayRegister
-          && !ownLeftovers
-          && entry.catalog().open(storage, caller).holdsFiles(folder)) {
-        throw needsRegister(caller, folder, "already holds files");
-      }
-    }
+    Set<UUID> displaced = new HashSet<>();
+    added.forEach(
+        folder -> authorize(caller, entry, folder).forEach(claim -> displaced.add(claim.entry())));
     if (all.size() > MAX_CLAIMS) {
       throw refusal(added.get(0), Storage.TOO_LONG);
     }
     storage.checkClaimable(added.get(0), all);
-    return new Plan(entry, added, all);
+    return new Plan(entry, added, all, displaced);
+  }
+
+  /** Checks, before a file is read for the entry, that its folder could be the entry's. */
+  public void checkReach(Caller caller, Entry entry, Location file) {
+    if (!file.isInAny(entry.claims())) {
+      database.query(
+          sql -> {
+            rights.requireSay(sql, caller, entry.namespace(), file);
+            return true;
+          });
+    }
+  }
+
+  /** Refuses the folder to this caller, or returns the claims that it would take over. */
+  private List<Overlap> authorize(Caller caller, Entry entry, Location folder) {
+    List<Overlap> taken =
+        database.query(
+            sql -> {
+              rights.requireSay(sql, caller, entry.namespace(), folder);
+              return check(sql, caller, entry.catalog(), entry, folder);
+            });
+
+    // On the namespace: the admin of one table has no say over files beyond it.
+    Resource namespace = entry.namespace().resource();
+    // What the caller's own failed create or drop left here is no secret from a writer of the
+    // namespace.
+    boolean mayOpenFiles =
+        access.allows(caller, namespace, Permission.TABLES_REGISTER)
+            || (access.allows(caller, namespace, Permission.TABLES_UPDATE_DATA)
+                && taken.stream().anyMatch(claim -> isCallers(caller, entry, claim, folder)));
+    if (!mayOpenFiles && entry.catalog().open(storage, caller).holdsFiles(folder)) {
+      throw FolderRights.needsRegister(caller, namespace, folder, "already holds files");
+    }
+    taken.stream()
+        .filter(claim -> !isOwnReservation(caller, entry, claim, folder))
+        .forEach(claim -> rights.requireRestore(caller, entry.catalog(), claim, folder));
+    // Last, so that nobody is told to wait who would be refused afterwards.
+    taken.forEach(claim -> checkTokensExpired(caller, entry, claim, folder));
+    return taken;
   }
 
   private static void take(Handle sql, Caller caller, Plan plan) {
     for (Location folder : plan.added()) {
       Catalog current = CatalogDao.lock(sql, plan.entry().catalog());
-      check(sql, caller, current, plan.entry(), folder)
-          .forEach(claim -> ClaimDao.revoke(sql, claim));
+      for (Overlap claim : check(sql, caller, current, plan.entry(), folder)) {
+        if (!plan.displaced().contains(claim.entry())
+            && !isCallers(caller, plan.entry(), claim, folder)) {
+          throw refusal(folder, "another table or view was there a moment ago. Try again");
+        }
+        checkTokensExpired(caller, plan.entry(), claim, folder);
+        ClaimDao.revoke(sql, claim);
+      }
       ClaimDao.add(sql, plan.entry().id(), folder);
     }
   }
@@ -169,36 +196,41 @@ public final class Claims {
       if (claim.state() == Entry.State.PURGING) {
         throw refusal(folder, "a dropped table there is still being purged. Try again shortly");
       }
-      if (!claim.released()
-          && !(claim.state() == Entry.State.STAGED && isCallers(caller, claim, folder))) {
+      if (!claim.released() && !isOwnReservation(caller, entry, claim, folder)) {
         throw refusal(
             folder,
             "it overlaps the location of another table or view. Choose another, or leave it out");
-      }
-      if (!claim.location().equals(folder)
-          && folder.scheme() != Location.Scheme.FILE
-          && !claim.tokensExpired()) {
-        throw refusal(
-            folder,
-            "it overlaps a dropped table's location, whose tokens may still work. Choose another, or"
-                + " wait 65 minutes from the drop");
       }
     }
     return overlaps;
   }
 
-  /** Whether this very folder was last staged or dropped by the caller. */
-  private static boolean isCallers(Caller caller, Overlap claim, Location folder) {
-    return claim.member().equals(caller.member()) && claim.location().equals(folder);
+  private static void checkTokensExpired(
+      Caller caller, Entry entry, Overlap claim, Location folder) {
+    if (!isCallers(caller, entry, claim, folder)
+        && folder.scheme() != Location.Scheme.FILE
+        && !claim.tokensExpired()) {
+      throw refusal(
+          folder,
+          "it overlaps a dropped table's location, whose tokens may still work. Choose another, or"
+              + " wait 65 minutes from the drop");
+    }
+  }
+
+  /** Whether the caller last staged or dropped this very folder, in the entry's namespace. */
+  private static boolean isCallers(Caller caller, Entry entry, Overlap claim, Location folder) {
+    return claim.member().equals(caller.member())
+        && claim.location().equals(folder)
+        && claim.home() != null
+        && claim.home().id().equals(entry.namespace().id());
+  }
+
+  private static boolean isOwnReservation(
+      Caller caller, Entry entry, Overlap claim, Location folder) {
+    return claim.state() == Entry.State.STAGED && isCallers(caller, entry, claim, folder);
   }
 
   private static BadRequestException refusal(Location folder, String reason) {
     return new BadRequestException("Cannot use location %s: %s.", folder, reason);
-  }
-
-  private static ForbiddenException needsRegister(Caller caller, Location folder, String reason) {
-    return new ForbiddenException(
-        "Cannot use location %s: it %s, and %s lacks the permission %s. Choose another, or leave it out.",
-        folder, reason, caller, Permission.TABLES_REGISTER);
   }
 }

@@ -3,6 +3,7 @@ package dev.tarn.catalog.namespace;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Namespace;
 import dev.tarn.catalog.Resolver;
+import dev.tarn.catalog.SecretProperties;
 import dev.tarn.db.Page;
 import dev.tarn.storage.Location;
 import java.util.List;
@@ -43,7 +44,7 @@ final class NamespaceDao {
         .orElseThrow(() -> Resolver.missing(namespace.name()));
   }
 
-  /** The stored properties, without the location. */
+  /** The stored properties, without the location or any secret. */
   static Map<String, String> properties(Handle sql, Namespace namespace) {
     return sql.select(
             "select jsonb_build_object('all', properties) from namespace where id = ?",
@@ -51,6 +52,7 @@ final class NamespaceDao {
         .mapTo(String.class)
         .findOne()
         .map(json -> JsonUtil.parse(json, node -> JsonUtil.getStringMap("all", node)))
+        .map(SecretProperties::strip)
         .orElseThrow(() -> Resolver.missing(namespace.name()));
   }
 }

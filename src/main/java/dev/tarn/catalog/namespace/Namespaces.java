@@ -3,7 +3,6 @@ package dev.tarn.catalog.namespace;
 import static dev.tarn.access.Permission.NAMESPACES_CREATE;
 import static dev.tarn.access.Permission.NAMESPACES_DELETE;
 import static dev.tarn.access.Permission.NAMESPACES_UPDATE;
-import static dev.tarn.access.Permission.TABLES_REGISTER;
 
 import com.google.common.base.Strings;
 import com.google.common.base.Utf8;
@@ -16,8 +15,10 @@ import dev.tarn.catalog.Names;
 import dev.tarn.catalog.Namespace;
 import dev.tarn.catalog.NamespaceName;
 import dev.tarn.catalog.Resolver;
+import dev.tarn.catalog.SecretProperties;
 import dev.tarn.catalog.admin.CatalogDao;
 import dev.tarn.catalog.claim.ClaimDao;
+import dev.tarn.catalog.claim.FolderRights;
 import dev.tarn.change.Action;
 import dev.tarn.change.Change;
 import dev.tarn.change.Changes;
@@ -53,13 +54,13 @@ public final class Namespaces {
 
   private final Database database;
   private final Changes changes;
-  private final Access access;
+  private final FolderRights rights;
   private final Resolver resolver;
 
   public Namespaces(Database database, Access access, Resolver resolver) {
     this.database = database;
     this.changes = new Changes(database);
-    this.access = access;
+    this.rights = new FolderRights(access);
     this.resolver = resolver;
   }
 
@@ -74,7 +75,7 @@ public final class Namespaces {
         parent == null
             ? resolver.catalog(caller, name.catalog(), NAMESPACES_CREATE)
             : parent.catalog();
-    Map<String, String> properties = new TreeMap<>(requested);
+    Map<String, String> properties = new TreeMap<>(SecretProperties.strip(requested));
     String typedLocation = Strings.nullToEmpty(properties.remove(LOCATION));
     checkProperties(properties);
     List<UUID> ancestorIds = new ArrayList<>(parent == null ? List.of() : parent.ancestorIds());
@@ -88,7 +89,7 @@ public final class Namespaces {
                 typedLocation.isBlank()
                     ? defaultLocation(sql, current, parent, name)
                     : Location.parse(Location.tidy(typedLocation));
-            checkLocation(sql, caller, current, parent, location);
+            rights.checkNamespaceLocation(sql, caller, current, parent, null, location);
             Namespace namespace = new Namespace(current, name, ancestorIds, location);
             if (!transaction.apply(
                 change(caller, Action.CREATE, namespace, properties, location.toString()))) {
@@ -119,7 +120,8 @@ public final class Namespaces {
   }
 
   public Updated update(
-      Caller caller, NamespaceName name, Map<String, String> updates, Set<String> removals) {
+      Caller caller, NamespaceName name, Map<String, String> requested, Set<String> removals) {
+    Map<String, String> updates = SecretProperties.strip(requested);
     Namespace namespace = resolver.namespace(caller, name, NAMESPACES_UPDATE);
     Set<String> both = Sets.intersection(updates.keySet(), removals);
     if (!both.isEmpty()) {
@@ -144,8 +146,13 @@ public final class Namespaces {
           Handle sql = transaction.sql();
           moveTo.ifPresent(
               location ->
-                  checkLocation(
-                      sql, caller, CatalogDao.lock(sql, namespace.catalog()), parent, location));
+                  rights.checkNamespaceLocation(
+                      sql,
+                      caller,
+                      CatalogDao.lock(sql, namespace.catalog()),
+                      parent,
+                      namespace,
+                      location));
           Location current = NamespaceDao.lock(sql, namespace);
           Map<String, String> properties = new TreeMap<>(NamespaceDao.properties(sql, namespace));
           Updated result =
@@ -204,23 +211,6 @@ public final class Namespaces {
     return ClaimDao.isClaimed(sql, plain, true) || ClaimDao.holdsNamespace(sql, plain)
         ? base.child(Names.freshFolder(name.lastLevel()))
         : plain;
-  }
-
-  private void checkLocation(
-      Handle sql, Caller caller, Catalog catalog, @Nullable Namespace parent, Location location) {
-    List<Location> allowed = catalog.settings().locations();
-    if (!location.isInAny(allowed)) {
-      throw new BadRequestException(
-          "Cannot use location %s: it lies outside the catalog's locations. Use one under %s.",
-          location, allowed);
-    }
-    if (parent != null && !parent.location().contains(location)) {
-      access.require(caller, parent.resource(), TABLES_REGISTER);
-    }
-    if (ClaimDao.isClaimed(sql, location, false)) {
-      throw new BadRequestException(
-          "Cannot use location %s: it belongs to a table or view. Choose another.", location);
-    }
   }
 
   private static void checkProperties(Map<String, String> properties) {

@@ -2,6 +2,7 @@ package dev.tarn.table.commit;
 
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.EntryName;
+import dev.tarn.catalog.SecretProperties;
 import dev.tarn.catalog.claim.Claims;
 import dev.tarn.http.Invalid;
 import dev.tarn.table.policy.TablePolicy;
@@ -26,6 +27,9 @@ public record NewTable(
     SortOrder order,
     @Nullable String location,
     Map<String, String> properties) {
+  public NewTable {
+    properties = SecretProperties.strip(properties);
+  }
 
   /** The table's first metadata, with the entry's id as its UUID. */
   TableMetadata toMetadata(Entry entry) {

@@ -73,6 +73,7 @@ public final class Registrations {
         occupant != null && occupant.kind() == kind && mayReplace.test(occupant)
             ? occupant
             : slot.newEntry(kind, UUID.randomUUID());
+    claims.checkReach(caller, entry, Location.parse(location));
     MetadataFile file = read(caller, entry.catalog(), location);
     return kind == Kind.TABLE ? draftTable(caller, entry, file) : draftView(caller, entry, file);
   }

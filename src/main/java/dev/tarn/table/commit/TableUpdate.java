@@ -3,6 +3,7 @@ package dev.tarn.table.commit;
 import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.catalog.EntryName;
+import dev.tarn.catalog.SecretProperties;
 import dev.tarn.http.Invalid;
 import dev.tarn.storage.Location;
 import dev.tarn.storage.Text;
@@ -23,6 +24,10 @@ import org.jspecify.annotations.Nullable;
 /** One request's requirements and updates for one table. Nothing here reaches the outside. */
 public record TableUpdate(
     EntryName name, List<UpdateRequirement> requirements, List<MetadataUpdate> updates) {
+  public TableUpdate {
+    updates = SecretProperties.strip(updates);
+  }
+
   boolean creates() {
     return requirements.stream()
         .anyMatch(UpdateRequirement.AssertTableDoesNotExist.class::isInstance);

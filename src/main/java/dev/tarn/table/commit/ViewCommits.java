@@ -8,6 +8,7 @@ import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.Resolver;
+import dev.tarn.catalog.SecretProperties;
 import dev.tarn.catalog.claim.Claims;
 import dev.tarn.http.ApiException;
 import dev.tarn.http.Invalid;
@@ -55,7 +56,7 @@ public final class ViewCommits {
               ViewMetadata.builder()
                   .assignUUID(view.id().toString())
                   .setLocation(Claims.locationFor(view, request.location()))
-                  .setProperties(request.properties());
+                  .setProperties(SecretProperties.strip(request.properties()));
           ViewMetadata first =
               build(
                   "create " + name,
@@ -81,7 +82,7 @@ public final class ViewCommits {
                   () -> {
                     requirements.forEach(requirement -> requirement.validate(base));
                     ViewMetadata.Builder builder = ViewMetadata.buildFrom(base);
-                    updates.forEach(update -> update.applyTo(builder));
+                    SecretProperties.strip(updates).forEach(update -> update.applyTo(builder));
                     return builder.build();
                   });
           return next.changes().isEmpty()

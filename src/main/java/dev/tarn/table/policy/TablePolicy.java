@@ -3,10 +3,10 @@ package dev.tarn.table.policy;
 import com.google.common.base.Ascii;
 import com.google.common.primitives.Ints;
 import dev.tarn.catalog.EntryName;
+import dev.tarn.catalog.SecretProperties;
 import dev.tarn.storage.Text;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.BadRequestException;
@@ -17,10 +17,6 @@ public final class TablePolicy {
 
   private static final List<String> FORMAT_PROPERTIES =
       List.of(TableProperties.DEFAULT_FILE_FORMAT, TableProperties.DELETE_DEFAULT_FILE_FORMAT);
-
-  /** PyIceberg sets up its storage client from these, and would send its token where they say. */
-  private static final Pattern STORAGE_SETTING =
-      Pattern.compile("(?is)(gcs|s3|adls|adlfs|oss|hdfs|hf|client|fs)\\..*|(py-)?io-impl");
 
   private TablePolicy() {}
 
@@ -59,7 +55,7 @@ public final class TablePolicy {
           table, TableProperties.METADATA_PREVIOUS_VERSIONS_MAX, Text.quote(logSize));
     }
     for (String key : properties.keySet()) {
-      if (STORAGE_SETTING.matcher(key.strip()).matches()) {
+      if (SecretProperties.isStorageSetting(key)) {
         throw new BadRequestException(
             "Cannot admit %s with the property %s: it would set the storage host or credentials of"
                 + " everyone who reads the table. Put it in your engine's catalog settings instead.",

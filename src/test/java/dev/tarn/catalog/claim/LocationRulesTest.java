@@ -254,4 +254,64 @@ class LocationRulesTest {
 
     local.create(Lake.table("u").put("location", "file://" + link)).refused(400, "symbolic link");
   }
+
+  @Test
+  void aFolderOutsideTheNamespaceTakesRegisterOnTheCatalog() {
+    ObjectNode table =
+        Lake.table("t").put("location", lake.location() + "/exports").put("stage-create", true);
+    Lake namespaceAdmin = lake.asNew("admin", "/namespaces/ns");
+
+    namespaceAdmin.create(table).refused(403, "biglake.tables.register", lake.prefix());
+    // The answer does not tell whether a file is there.
+    namespaceAdmin.register("t", lake.location() + "/exports/missing.json").refused(403);
+    lake.asNew("admin", "").create(table).ok();
+  }
+
+  @Test
+  void onlyItsDropperInItsNamespaceNeedNotWaitForADroppedTablesTokens() {
+    ObjectNode table = Lake.table("t").put("location", victim);
+    createAt("t", victim, false).ok();
+    lake.api().delete(TABLES + "/t").ok();
+
+    lake.asNew("admin", "").create(table).refused(400, "tokens may still work");
+    lake.withNamespace("other")
+        .api()
+        .post("/namespaces/other/tables", table)
+        .refused(400, "tokens may still work");
+    lake.create(table).ok();
+  }
+
+  @Test
+  void aDroppedTablesFolderTakesTheRightsThatRestoringItWould() {
+    // No token is vended on local files, so nothing waits there.
+    Lake local = TestServer.shared().newLocalLake().withNamespace("other");
+    ObjectNode table = Lake.table("t").put("location", local.location() + "/ns/t");
+    local.api().post("/namespaces/other/tables", table).ok();
+    local.api().delete("/namespaces/other/tables/t").ok();
+    Deployment.Account account = local.server().newAccount();
+    local.server().grant(local.prefix() + "/namespaces/ns", "admin", account.member());
+
+    local.as(account.secret()).create(table).refused(403, "dropped");
+    local.server().grant(local.prefix() + "/namespaces/other", "editor", account.member());
+    local.as(account.secret()).create(table).ok();
+  }
+
+  @Test
+  void movingANamespaceTakesRegisterOnWhatHoldsIt() {
+    lake.withNamespace("ns", "a").withNamespace("ns", "b");
+    String nested = "/namespaces/ns%1Fa";
+    Map<String, Object> ontoSibling = Map.of("updates", Map.of("location", ns + "/b"));
+    Map<String, Object> away = Map.of("updates", Map.of("location", lake.location() + "/free"));
+    Api parentAdmin = lake.asNew("admin", "/namespaces/ns").api();
+
+    lake.asNew("admin", nested).api().post(nested + "/properties", ontoSibling).refused(403);
+    lake.asNew("editor", nested)
+        .api()
+        .post(nested + "/properties", Map.of("updates", Map.of("location", ns + "/a/v2")))
+        .ok();
+    parentAdmin.post(nested + "/properties", ontoSibling).ok();
+    parentAdmin.post(nested + "/properties", away).refused(403);
+    parentAdmin.post("/namespaces/ns/properties", away).refused(403);
+    lake.asNew("admin", "").api().post("/namespaces/ns/properties", away).ok();
+  }
 }
