@@ -51,7 +51,7 @@ class ConfigCommandTest {
     String command =
         tarn.run("config spark projects/default/catalogs/local --data-dir %s", folder).ok().out();
 
-    String[] seen = runWithStandIn(command).split("\n");
+    String[] seen = runWithStandIn(command).lines().toArray(String[]::new);
 
     assertThat(seen[0])
         .endsWith("tarn.token=${env:TARN_TOKEN}")
@@ -64,7 +64,8 @@ class ConfigCommandTest {
     String[] seen =
         runWithStandIn(
                 tarn.run("config spark projects/default/catalogs/local --lineage").ok().out())
-            .split("\n");
+            .lines()
+            .toArray(String[]::new);
 
     assertThat(seen[0]).contains("openlineage").doesNotContain(server.token());
     assertThat(seen).endsWith(server.token(), server.token());
