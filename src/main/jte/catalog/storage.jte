@@ -16,7 +16,7 @@
       @elseif(finding.state() == StorageCheck.State.EXISTS)
         <p class="note warn" role="status">The bucket of <code>${finding.location().toString()}</code> exists. Checking more takes a Google token, which this session lacks. In end-user mode, each user needs <code>roles/storage.objectUser</code> on it.</p>
       @else
-        @template.part.problem(Problem.of(400, finding.problem()))
+        @template.part.problem(Problem.of(400, finding.problem(), finding.command()))
       @endif
     @else
       <p class="muted">The check lists, writes and deletes a small file in each location, and shows any grant that is missing.</p>

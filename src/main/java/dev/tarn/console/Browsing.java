@@ -6,6 +6,7 @@ import dev.tarn.catalog.Kind;
 import dev.tarn.http.Invalid;
 import dev.tarn.read.CatalogReader;
 import dev.tarn.read.Loaded;
+import dev.tarn.storage.Remedy;
 import dev.tarn.table.MetadataFile;
 import java.util.function.Function;
 import org.apache.iceberg.TableMetadata;
@@ -17,10 +18,14 @@ public record Browsing(CatalogReader reader) {
   /** The API refuses this too, but its advice is for an engine's user, not for one in a browser. */
   public static void requireWayToFiles(Caller caller, Place place) {
     if (caller.googleToken() == null && place.inCatalog().settings().actsAsCaller()) {
-      throw new ForbiddenException(
-          "This catalog is in end-user mode: Tarn reads its bucket only with your own Google token, and this session has none."
-              + " History, lineage and access work without one. To see the rest, have the catalog switched to vended credentials or, if the server"
-              + " takes Google sign-in, run: TARN_TOKEN=$(gcloud auth print-access-token) tarn console");
+      String command = "TARN_TOKEN=$(gcloud auth print-access-token) tarn console";
+      throw Remedy.attach(
+          new ForbiddenException(
+              "This catalog is in end-user mode: Tarn reads its bucket only with your own Google token, and this session has none."
+                  + " History, lineage and access work without one. To see the rest, have the catalog switched to vended credentials or, if the server"
+                  + " takes Google sign-in, run: %s",
+              command),
+          command);
     }
   }
 

@@ -2,11 +2,13 @@ package dev.tarn.console;
 
 import dev.tarn.access.Caller;
 import dev.tarn.access.identity.Sessions;
+import dev.tarn.http.ApiError;
 import dev.tarn.http.Errors;
 import dev.tarn.http.Reply;
 import dev.tarn.http.Request;
 import dev.tarn.http.Route;
 import dev.tarn.http.Visit;
+import dev.tarn.storage.Remedy;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -39,13 +41,14 @@ public record Console(Sessions sessions, Cookies cookies) implements Route.Site 
   }
 
   @Override
-  public Reply show(Visit visit, @Nullable Caller caller, Reply error) {
-    if (caller == null && error.status() == 401) {
+  public Reply show(Visit visit, @Nullable Caller caller, Throwable failure) {
+    Problem problem = problem(visit, failure);
+    if (caller == null && problem.status() == 401) {
       String next = Paths.local(visit.target());
       return Html.redirect(
           Paths.SIGN_IN + (next.equals(Paths.HOME) ? "" : "?next=" + Paths.encode(next)));
     }
-    Problem problem = Problem.of(error);
+
     return Html.page(
         new View(
             Place.titled(problem.title()),
@@ -85,7 +88,7 @@ public record Console(Sessions sessions, Cookies cookies) implements Route.Site 
     try {
       outcome = action.run(request, place);
     } catch (RuntimeException failure) {
-      return render(screen, request, place, request.form(), problem(request, failure));
+      return render(screen, request, place, request.form(), problem(request.visit(), failure));
     }
     return outcome instanceof Screen.Stay stay
         ? Html.page(view(request, place, request.form(), "", null), screen.template(), stay.model())
@@ -103,7 +106,7 @@ public record Console(Sessions sessions, Cookies cookies) implements Route.Site 
     try {
       model = screen.model().run(request, place);
     } catch (RuntimeException failure) {
-      Problem shown = problem == null ? problem(request, failure) : problem;
+      Problem shown = problem == null ? problem(request.visit(), failure) : problem;
       return Html.page(view(request, place, typed, "", shown), "error", shown);
     }
     return Html.page(
@@ -132,8 +135,9 @@ public record Console(Sessions sessions, Cookies cookies) implements Route.Site 
     return cookies.key(visit).map(Cookies::csrf).orElse("");
   }
 
-  static Problem problem(Request request, RuntimeException failure) {
-    return Problem.of(Errors.reply(failure, PAGE, request.visit().path()));
+  static Problem problem(Visit visit, Throwable failure) {
+    ApiError error = Errors.of(failure, PAGE, visit.path());
+    return Problem.of(error.code(), error.message(), Remedy.of(failure));
   }
 
   private static Reply missing(Request request) {

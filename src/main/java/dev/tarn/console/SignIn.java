@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -114,7 +113,7 @@ final class SignIn {
       try {
         return handler.apply(request);
       } catch (RuntimeException failure) {
-        return form(request, Console.problem(request, failure));
+        return form(request, Console.problem(request.visit(), failure));
       }
     };
   }
@@ -164,8 +163,6 @@ final class SignIn {
   private static BrowserKey link(Request request) {
     return BrowserKey.parse(request.query("code").orElse("").strip())
         .orElseThrow(
-            () ->
-                new NotAuthorizedException(
-                    "This link is cut short. Copy all of it, or for a new one, run: tarn console"));
+            () -> Sessions.badLink("This link is cut short. Copy all of it, or for a new one"));
   }
 }

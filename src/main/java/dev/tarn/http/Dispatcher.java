@@ -180,9 +180,12 @@ public final class Dispatcher {
             throw failure;
           }
           context.res().reset();
-          Reply error = Errors.reply(failure, match.route(), path);
+
           Route.Site site = match.route().site();
-          send(site == null ? error : site.show(new Visit(context.req()), known, error));
+          send(
+              site == null
+                  ? Errors.of(failure, match.route(), path).reply()
+                  : site.show(new Visit(context.req()), known, failure));
         }
       }
     }

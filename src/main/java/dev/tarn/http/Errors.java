@@ -1,6 +1,5 @@
 package dev.tarn.http;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Throwables;
 import dev.tarn.db.Database;
 import dev.tarn.db.NotPrimaryException;
@@ -28,11 +27,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
 
-/** The one shape of every error, which both Iceberg's and Google's clients read. */
+/** Turns a failure into an {@link ApiError}. */
 public final class Errors {
   private static final Logger LOG = LoggerFactory.getLogger(Errors.class);
 
-  private record Status(int code, String name) {}
+  private record Status(int code, String name) {
+    ApiError error(String type, String message) {
+      return new ApiError(code, type, name, message);
+    }
+  }
 
   private static final Status NOT_FOUND = new Status(404, "NOT_FOUND");
   private static final Status INTERNAL = new Status(500, "INTERNAL");
@@ -74,9 +77,9 @@ public final class Errors {
         : STATUSES.getOrDefault(known.getClass(), INTERNAL);
   }
 
-  public static Reply reply(Throwable failure, Route route, String rawPath) {
+  public static ApiError of(Throwable failure, Route route, String rawPath) {
     if (failure instanceof HttpResponseException http) {
-      return reply(http.getStatus(), String.valueOf(http.getMessage()));
+      return of(http.getStatus(), String.valueOf(http.getMessage()));
     }
     Throwable known = inUsersTerms(failure);
     Status status = statusOf(known);
@@ -101,23 +104,21 @@ public final class Errors {
     // have been applied in part, or be the resend of a commit that succeeded, whose files older
     // clients would then delete.
     if (status.code() == 503 && route.writes()) {
-      return reply(INTERNAL, "ServiceFailureException", message);
+      return INTERNAL.error("ServiceFailureException", message);
     }
     String type = known instanceof ApiException api ? api.type : known.getClass().getSimpleName();
-    return reply(status, type, message);
+    return status.error(type, message);
   }
 
   /** An error in the HTTP request itself, found before any operation runs. */
-  public static Reply reply(int code, String message) {
+  public static ApiError of(int code, String message) {
     if (code == 404) {
-      return reply(NOT_FOUND, "NotFoundException", message);
+      return NOT_FOUND.error("NotFoundException", message);
     }
     return code < 500
-        ? reply(new Status(code, "INVALID_ARGUMENT"), "BadRequestException", message)
-        : reply(
-            new Status(code, code == 503 ? "UNAVAILABLE" : "INTERNAL"),
-            "ServiceFailureException",
-            message);
+        ? new Status(code, "INVALID_ARGUMENT").error("BadRequestException", message)
+        : new Status(code, code == 503 ? "UNAVAILABLE" : "INTERNAL")
+            .error("ServiceFailureException", message);
   }
 
   private static Throwable inUsersTerms(Throwable failure) {
@@ -134,20 +135,5 @@ public final class Errors {
           "The server cannot reach its database. Try again shortly.");
     }
     return new ServiceFailureException("The server failed unexpectedly. Its log has the cause.");
-  }
-
-  private static Reply reply(Status status, String type, String message) {
-    ObjectNode json = Json.object();
-    json.putObject("error")
-        .put("code", status.code())
-        .put("type", type)
-        .put("status", status.name())
-        .put("message", message);
-    Reply reply = Reply.json(json).withStatus(status.code());
-    return switch (status.code()) {
-      case 401 -> reply.withHeader("WWW-Authenticate", "Bearer realm=\"tarn\"");
-      case 429, 503 -> reply.withHeader("Retry-After", "1");
-      default -> reply;
-    };
   }
 }

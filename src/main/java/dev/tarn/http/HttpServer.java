@@ -151,7 +151,7 @@ public final class HttpServer implements AutoCloseable {
         Callback callback)
         throws IOException {
       String reason = code < 500 && message != null ? message : HttpStatus.getMessage(code);
-      String json = Errors.reply(code, "Cannot serve the request: " + reason + ".").text();
+      String json = Errors.of(code, "Cannot serve the request: " + reason + ".").reply().text();
       response.getHeaders().put("Content-Type", "application/json");
       response.write(true, UTF_8.encode(json), callback);
     }

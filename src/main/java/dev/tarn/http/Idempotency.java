@@ -54,7 +54,7 @@ record Idempotency(Database database) {
           throw failure;
         }
         if (given.isPresent() && FINAL.contains(status)) {
-          Reply refusal = Errors.reply(failure, route, request.rawPath());
+          Reply refusal = Errors.of(failure, route, request.rawPath()).reply();
           if (database.inTransaction(
               sql -> IdempotencyDao.insert(sql, request.caller(), status, refusal.text()))) {
             return refusal;

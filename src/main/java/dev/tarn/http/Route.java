@@ -3,6 +3,7 @@ package dev.tarn.http;
 import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.access.Caller;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -55,8 +56,8 @@ public record Route(
   public interface Site {
     Caller identify(Visit visit);
 
-    /** Turns the API's answer to a failure into a page. The caller is null if not known yet. */
-    Reply show(Visit visit, @Nullable Caller caller, Reply error);
+    /** Turns a failure into a page. The caller is null if not known yet. */
+    Reply show(Visit visit, @Nullable Caller caller, Throwable failure);
   }
 
   public static Route of(String method, String template, Function<Request, Reply> handler) {
@@ -77,7 +78,7 @@ public record Route(
 
   /** A delete as Google answers it: with an empty object. */
   public static Route delete(String template, Consumer<Request> action) {
-    return of("DELETE", template, answering(action, Reply.json(Json.object())));
+    return of("DELETE", template, answering(action, Reply.json(Map.of())));
   }
 
   /** A route that changes nothing, and answers 204 unless its check fails. */

@@ -130,11 +130,12 @@ final class Router {
   private static Reply refuse(Request request) {
     String allowed = request.path("allowed");
     return allowed.isEmpty()
-        ? Errors.reply(
-            404,
-            "Tarn serves nothing at %s. An Iceberg client's uri ends in %s, and its paths use the prefix from v1/config."
-                .formatted(Text.quote(request.rawPath()), Route.ICEBERG))
-        : Errors.reply(405, "This path takes " + allowed + ".").withHeader("Allow", allowed);
+        ? Errors.of(
+                404,
+                "Tarn serves nothing at %s. An Iceberg client's uri ends in %s, and its paths use the prefix from v1/config."
+                    .formatted(Text.quote(request.rawPath()), Route.ICEBERG))
+            .reply()
+        : Errors.of(405, "This path takes " + allowed + ".").reply().withHeader("Allow", allowed);
   }
 
   private static List<String> split(String path) {

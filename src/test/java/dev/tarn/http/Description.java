@@ -128,7 +128,11 @@ final class Description {
     }
   }
 
-  private JsonNode follow(JsonNode node) {
+  JsonNode components() {
+    return document.get("components");
+  }
+
+  JsonNode follow(JsonNode node) {
     return node.has("$ref") ? document.at(node.get("$ref").asText().substring(1)) : node;
   }
 

@@ -8,6 +8,7 @@ import dev.tarn.access.Access;
 import dev.tarn.access.Caller;
 import dev.tarn.access.identity.SignInSettings.OidcClient;
 import dev.tarn.db.Database;
+import dev.tarn.storage.Remedy;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -133,7 +134,11 @@ public record Sessions(
   }
 
   private static NotAuthorizedException usedUp() {
-    return new NotAuthorizedException(
-        "This link has been used, or is over five minutes old. For a new one, run: tarn console");
+    return badLink("This link has been used, or is over five minutes old. For a new one");
+  }
+
+  public static NotAuthorizedException badLink(String advice) {
+    String command = "tarn console";
+    return Remedy.attach(new NotAuthorizedException("%s, run: %s", advice, command), command);
   }
 }

@@ -11,7 +11,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.NamespaceName;
 import dev.tarn.catalog.namespace.Namespaces;
-import dev.tarn.http.Json;
 import dev.tarn.http.Paging;
 import dev.tarn.http.Reply;
 import dev.tarn.http.Request;
@@ -26,6 +25,9 @@ import org.apache.iceberg.util.JsonUtil;
 
 /** Iceberg's namespace routes. */
 public record NamespaceRoutes(CatalogReader reader, Namespaces namespaces) {
+  /** A namespace, as it is created and loaded. */
+  public record Described(List<String> namespace, Map<String, String> properties) {}
+
   public List<Route> routes() {
     return List.of(
         get(CATALOG + "/namespaces", this::list),
@@ -90,9 +92,8 @@ public record NamespaceRoutes(CatalogReader reader, Namespaces namespaces) {
                   json.hasNonNull("removals") ? JsonUtil.getStringSet("removals", json) : Set.of());
             });
     return Reply.json(
-        Json.MAPPER.valueToTree(
-            namespaces.update(
-                request.caller(), NamespaceName.from(request), body.updates(), body.removals())));
+        namespaces.update(
+            request.caller(), NamespaceName.from(request), body.updates(), body.removals()));
   }
 
   private static Reply updated(Request request, String changes) {
@@ -104,7 +105,6 @@ public record NamespaceRoutes(CatalogReader reader, Namespaces namespaces) {
   }
 
   private static Reply describe(NamespaceName name, Map<String, String> properties) {
-    return Reply.json(
-        Json.object().putPOJO("namespace", name.levels()).putPOJO("properties", properties));
+    return Reply.json(new Described(name.levels(), properties));
   }
 }

@@ -105,10 +105,7 @@ public final class RolesCommand extends ClientCommand {
 
   @Command(description = "Delete a role.")
   void delete(@Parameters(paramLabel = "ROLE") String name) {
-    ResourceName role = role(name);
-    output.confirm("Delete " + role + "?");
-    client().delete("/v1/" + role);
-    output.note("Deleted " + role + ".");
+    deleteIfConfirmed(role(name), "/v1/" + role(name));
   }
 
   private ResourceName role(String typed) {

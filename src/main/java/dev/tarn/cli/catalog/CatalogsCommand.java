@@ -103,10 +103,7 @@ public final class CatalogsCommand extends ResourceCommand {
 
   @Command(description = "Delete a catalog that has no namespaces.")
   void delete(@Parameters(paramLabel = "CATALOG") String name) {
-    ResourceName catalog = resource(name);
-    output.confirm("Delete " + catalog + "?");
-    client().delete(API + catalog);
-    output.note("Deleted " + catalog + ".");
+    deleteIfConfirmed(resource(name), API + resource(name));
   }
 
   @Command(description = "Make another region the primary, for this catalog and all others.")
@@ -151,6 +148,6 @@ public final class CatalogsCommand extends ResourceCommand {
   }
 
   private static ObjectNode withId(IcebergCatalog catalog) {
-    return nameOf(catalog).toJson().setAll(Client.JSON.<ObjectNode>valueToTree(catalog));
+    return nameOf(catalog).describe(catalog);
   }
 }

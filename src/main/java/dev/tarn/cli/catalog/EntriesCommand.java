@@ -4,12 +4,12 @@ import static dev.tarn.cli.client.ResourceName.Kind.CATALOG;
 import static dev.tarn.cli.client.ResourceName.Kind.NAMESPACE;
 import static picocli.CommandLine.ScopeType.INHERIT;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.ImmutableSet;
 import dev.tarn.cli.access.ResourceCommand;
-import dev.tarn.cli.client.Client;
 import dev.tarn.cli.client.Failure;
 import dev.tarn.cli.client.ResourceName;
+import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -74,20 +74,17 @@ abstract class EntriesCommand extends ResourceCommand {
   @Command(description = "Print its metadata.")
   void describe(@Parameters(paramLabel = "NAME") String name) {
     ResourceName entry = resource(name);
-    output.show(entry.toJson().setAll(load(entry).retain("metadata-location", "metadata")));
+    output.show(entry.describe(load(entry).retain("metadata-location", "metadata")));
   }
 
   @Command(description = "Change its properties.")
   void update(@Parameters(paramLabel = "NAME") String name, @Mixin PropertyFlags flags) {
     ResourceName entry = resource(name);
-    PropertyFlags.Change change = flags.toChange(() -> load(entry).at("/metadata/properties"));
-    ObjectNode commit = Client.object();
-    commit.putArray("requirements");
-    ArrayNode updates = commit.putArray("updates");
-    updates.addObject().put("action", "remove-properties").putPOJO("removals", change.removals());
-    updates.addObject().put("action", "set-properties").putPOJO("updates", change.updates());
-    ObjectNode committed = client().post(entry.icebergPath(), commit);
-    output.show(entry.toJson().set("properties", committed.withObject("/metadata/properties")));
+    PropertyFlags.Change change =
+        flags.toChange(
+            () -> ImmutableSet.copyOf(load(entry).at("/metadata/properties").fieldNames()));
+    ObjectNode committed = client().post(entry.icebergPath(), change.toCommit());
+    output.show(entry.describe(Map.of("properties", committed.withObject("/metadata/properties"))));
   }
 
   @Command(description = "Bring back one that was dropped in the last seven days.")

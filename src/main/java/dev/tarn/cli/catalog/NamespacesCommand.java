@@ -5,13 +5,16 @@ import static dev.tarn.cli.client.ResourceName.Kind.NAMESPACE;
 import static java.util.Objects.requireNonNullElse;
 import static picocli.CommandLine.ScopeType.INHERIT;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Sets;
+import dev.tarn.api.iceberg.NamespaceRoutes.Described;
 import dev.tarn.cli.access.ResourceCommand;
 import dev.tarn.cli.client.Client;
 import dev.tarn.cli.client.Levels;
 import dev.tarn.cli.client.ResourceName;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -43,11 +46,10 @@ public final class NamespacesCommand extends ResourceCommand {
       @Option(names = "--properties", paramLabel = "KEY=VALUE,...", description = "Its properties.")
           @Nullable List<String> properties) {
     ResourceName namespace = resource(name);
-    JsonNode body =
-        Client.object()
-            .putPOJO("namespace", Levels.split(namespace.id()))
-            .putPOJO("properties", PropertyFlags.pairs(requireNonNullElse(properties, List.of())));
-    JsonNode created = client().post(namespace.container().icebergPath() + "/namespaces", body);
+    Map<String, String> pairs = PropertyFlags.pairs(requireNonNullElse(properties, List.of()));
+    String path = namespace.container().icebergPath() + "/namespaces";
+    Described created =
+        client().post(path, new Described(Levels.split(namespace.id()), pairs), Described.class);
     output.note("Created " + namespace + ".");
     show(namespace, created);
   }
@@ -73,7 +75,7 @@ public final class NamespacesCommand extends ResourceCommand {
   @Command(description = "Print a namespace's properties.")
   void describe(@Parameters(paramLabel = "NAMESPACE") String name) {
     ResourceName namespace = resource(name);
-    show(namespace, client().get(namespace.icebergPath()));
+    show(namespace, client().get(namespace.icebergPath(), Described.class));
   }
 
   @Command(description = "Change a namespace's properties. Clearing them keeps its location.")
@@ -81,23 +83,23 @@ public final class NamespacesCommand extends ResourceCommand {
     String path = resource(name).icebergPath();
     PropertyFlags.Change change =
         flags.toChange(
-            () -> client().get(path).withObjectProperty("properties").without("location"));
-    output.show(client().post(path + "/properties", Client.JSON.valueToTree(change)));
+            () ->
+                Sets.difference(
+                    client().get(path, Described.class).properties().keySet(), Set.of("location")));
+    output.show(client().post(path + "/properties", change));
   }
 
   @Command(description = "Delete an empty namespace.")
   void delete(@Parameters(paramLabel = "NAMESPACE") String name) {
     ResourceName namespace = resource(name);
-    output.confirm("Delete " + namespace + "?");
-    client().delete(namespace.icebergPath());
-    output.note("Deleted " + namespace + ".");
+    deleteIfConfirmed(namespace, namespace.icebergPath());
   }
 
   private ResourceName catalog() {
     return ResourceName.of(CATALOG, catalog, connection::project);
   }
 
-  private void show(ResourceName namespace, JsonNode reply) {
-    output.show(namespace.toJson().set("properties", reply.get("properties")));
+  private void show(ResourceName namespace, Described reply) {
+    output.show(namespace.describe(Map.of("properties", reply.properties())));
   }
 }

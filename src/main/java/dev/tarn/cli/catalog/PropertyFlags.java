@@ -1,6 +1,5 @@
 package dev.tarn.cli.catalog;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Splitter;
 import dev.tarn.cli.client.Failure;
 import dev.tarn.storage.Text;
@@ -14,6 +13,7 @@ import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The flags that change the properties of a namespace, a table or a view. */
@@ -21,7 +21,22 @@ final class PropertyFlags {
   /** As in gcloud, a list that starts with {@code ^;^} is split at semicolons, not commas. */
   private static final Pattern OWN_DELIMITER = Pattern.compile("(?s)\\^([^^]+)\\^(.*)");
 
-  record Change(Map<String, String> updates, Set<String> removals) {}
+  /** The request that changes a namespace's properties. */
+  record Change(Map<String, String> updates, Set<String> removals) {
+    /** The same as a commit to a table or view. */
+    Commit toCommit() {
+      return new Commit(
+          List.of(),
+          List.of(
+              new Update("remove-properties", removals, null),
+              new Update("set-properties", null, updates)));
+    }
+  }
+
+  record Commit(List<Void> requirements, List<Update> updates) {}
+
+  record Update(
+      String action, @Nullable Set<String> removals, @Nullable Map<String, String> updates) {}
 
   @Option(
       names = "--update-properties",
@@ -41,11 +56,11 @@ final class PropertyFlags {
   boolean clear;
 
   /** The current properties are fetched only to clear them. */
-  Change toChange(Supplier<JsonNode> current) {
+  Change toChange(Supplier<Set<String>> current) {
     Map<String, String> updates = pairs(updated);
     Set<String> removals = new LinkedHashSet<>(items(removed).map(String::strip).toList());
     if (clear) {
-      current.get().fieldNames().forEachRemaining(removals::add);
+      removals.addAll(current.get());
     } else if (updates.isEmpty() && removals.isEmpty()) {
       throw new Failure.Usage(
           "Give --update-properties, --remove-properties or --clear-properties");

@@ -14,6 +14,12 @@ public abstract class ClientCommand {
     return output;
   }
 
+  protected final void deleteIfConfirmed(ResourceName resource, String path) {
+    output.confirm("Delete " + resource + "?");
+    client().delete(path);
+    output.note("Deleted " + resource + ".");
+  }
+
   public final Client client() {
     if (client == null) {
       client = connection.open();

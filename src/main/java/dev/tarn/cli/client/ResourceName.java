@@ -105,6 +105,13 @@ public record ResourceName(@Nullable ResourceName parent, Kind kind, String id) 
         .put("id", kind == Kind.NAMESPACE ? Levels.print(id) : id);
   }
 
+  /** Its names, and after them the fields of a wire record or a reply. */
+  public ObjectNode describe(Object fields) {
+    ObjectNode json = toJson();
+    Client.JSON.valueToTree(fields).forEachEntry(json::putIfAbsent);
+    return json;
+  }
+
   /** Its path in the Iceberg API. */
   public String icebergPath() {
     return Client.ICEBERG + "/v1/" + this;

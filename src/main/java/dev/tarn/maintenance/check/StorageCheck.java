@@ -7,6 +7,7 @@ import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.CatalogSettings;
 import dev.tarn.catalog.Resolver;
 import dev.tarn.storage.Location;
+import dev.tarn.storage.Remedy;
 import dev.tarn.storage.Storage;
 import dev.tarn.storage.StorageIdentity;
 import java.util.List;
@@ -25,7 +26,7 @@ public record StorageCheck(Resolver resolver, Storage storage) {
   /**
    * The result for one location. The problem names the way out, such as the grant that is missing.
    */
-  public record Finding(Location location, State state, String problem) {}
+  public record Finding(Location location, State state, String problem, String command) {}
 
   public List<Finding> run(Caller caller, CatalogName name) {
     CatalogSettings settings = resolver.catalog(caller, name, CATALOGS_UPDATE).settings();
@@ -46,12 +47,14 @@ public record StorageCheck(Resolver resolver, Storage storage) {
       return new Finding(
           location,
           identity instanceof StorageIdentity.Anonymous ? State.EXISTS : State.USABLE,
+          "",
           "");
     } catch (RESTException e) {
       return new Finding(
           location,
           State.FAILED,
-          String.valueOf(e.getMessage()).replaceAll("/\\.tarn-probe[\\w-]*", ""));
+          String.valueOf(e.getMessage()).replaceAll("/\\.tarn-probe[\\w-]*", ""),
+          Remedy.of(e));
     }
   }
 }

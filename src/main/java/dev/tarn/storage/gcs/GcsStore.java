@@ -15,6 +15,7 @@ import com.google.api.services.storage.model.StorageObject;
 import com.google.common.base.Suppliers;
 import dev.tarn.storage.Location;
 import dev.tarn.storage.ObjectStore;
+import dev.tarn.storage.Remedy;
 import dev.tarn.storage.StorageIdentity;
 import dev.tarn.storage.StorageIdentity.EndUser;
 import dev.tarn.storage.StorageIdentity.Server;
@@ -189,10 +190,15 @@ public final class GcsStore implements ObjectStore {
           "Cannot %s %s: bucket %s does not exist. Create it first.", verb, at, at.bucket());
     }
     if (status == 403 || (status == 401 && !(identity instanceof Server))) {
-      return new ForbiddenException(
-          "Cannot %s %s: Cloud Storage refuses %s. To allow it, run: gcloud storage buckets"
-              + " add-iam-policy-binding gs://%s --member=%s --role=roles/storage.objectUser",
-          verb, at, member(), at.bucket(), member());
+      String grant =
+          "gcloud storage buckets add-iam-policy-binding gs://%s --member=%s --role=roles/storage.objectUser"
+              .formatted(at.bucket(), member());
+      ForbiddenException refused =
+          new ForbiddenException(
+              "Cannot %s %s: Cloud Storage refuses %s. To allow it, run: %s",
+              verb, at, member(), grant);
+      // An email address may hold characters that a shell would act on.
+      return member().matches("[\\w:/@.=-]+") ? Remedy.attach(refused, grant) : refused;
     }
     return new ServiceUnavailableException(
         cause,
