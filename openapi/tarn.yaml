@@ -401,6 +401,28 @@ paths:
     parameters: [{$ref: '#/components/parameters/project'}, {$ref: '#/components/parameters/catalog'}, {$ref: '#/components/parameters/namespace'}, {$ref: '#/components/parameters/table'}]
     $ref: '#/components/pathItems/Retention'
 
+  # Maintenance
+  /tarn/v1/projects/{project}/catalogs/{catalog}/maintenance:
+    parameters: [{$ref: '#/components/parameters/project'}, {$ref: '#/components/parameters/catalog'}]
+    $ref: '#/components/pathItems/Maintenance'
+  /tarn/v1/projects/{project}/catalogs/{catalog}/namespaces/{namespace}/maintenance:
+    parameters: [{$ref: '#/components/parameters/project'}, {$ref: '#/components/parameters/catalog'}, {$ref: '#/components/parameters/namespace'}]
+    $ref: '#/components/pathItems/Maintenance'
+  /tarn/v1/projects/{project}/catalogs/{catalog}/namespaces/{namespace}/tables/{table}/maintenance:
+    parameters: [{$ref: '#/components/parameters/project'}, {$ref: '#/components/parameters/catalog'}, {$ref: '#/components/parameters/namespace'}, {$ref: '#/components/parameters/table'}]
+    $ref: '#/components/pathItems/Maintenance'
+  /tarn/v1/projects/{project}/catalogs/{catalog}/namespaces/{namespace}/tables/{table}:maintain:
+    parameters: [{$ref: '#/components/parameters/project'}, {$ref: '#/components/parameters/catalog'}, {$ref: '#/components/parameters/namespace'}, {$ref: '#/components/parameters/table'}]
+    post:
+      summary: Run the table's maintenance that is due, and wait up to a minute for it
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/MaintainRequest'}}}}
+      responses: {'200': {$ref: '#/components/responses/MaintenanceReport'}, default: {$ref: '#/components/responses/Error'}}
+  /tarn/v1/projects/{project}/catalogs/{catalog}/namespaces/{namespace}/tables/{table}/maintenance/runs:
+    parameters: [{$ref: '#/components/parameters/project'}, {$ref: '#/components/parameters/catalog'}, {$ref: '#/components/parameters/namespace'}, {$ref: '#/components/parameters/table'}]
+    get:
+      summary: Read how the table is maintained, and its latest runs
+      responses: {'200': {$ref: '#/components/responses/MaintenanceStatus'}, default: {$ref: '#/components/responses/Error'}}
+
   # Importing from another catalog
   /tarn/v1/projects/{project}/catalogs/{catalog}/namespaces/{namespace}/tables/{table}/import:
     parameters: [{$ref: '#/components/parameters/project'}, {$ref: '#/components/parameters/catalog'}, {$ref: '#/components/parameters/namespace'}, {$ref: '#/components/parameters/table'}]
@@ -487,11 +509,23 @@ components:
         summary: Read the retention policy that applies, which is empty if none does
         responses: {'200': {$ref: '#/components/responses/Retention'}, default: {$ref: '#/components/responses/Error'}}
       put:
-        summary: Replace the resource's own retention policy
+        summary: Replace the resource's own retention policy, or with dryRun list what it would expire
+        parameters: [{$ref: '#/components/parameters/pageToken'}, {$ref: '#/components/parameters/pageSize'}]
         requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/Retention'}}}}
         responses: {'200': {$ref: '#/components/responses/Retention'}, default: {$ref: '#/components/responses/Error'}}
       delete:
         summary: Remove the resource's own retention policy
+        responses: {'200': {$ref: '#/components/responses/Empty'}, default: {$ref: '#/components/responses/Error'}}
+    Maintenance:
+      get:
+        summary: Read the maintenance switch that applies, which is empty if none is set
+        responses: {'200': {$ref: '#/components/responses/Maintenance'}, default: {$ref: '#/components/responses/Error'}}
+      put:
+        summary: Set the resource's own maintenance switch
+        requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/Maintenance'}}}}
+        responses: {'200': {$ref: '#/components/responses/Maintenance'}, default: {$ref: '#/components/responses/Error'}}
+      delete:
+        summary: Remove the resource's own maintenance switch
         responses: {'200': {$ref: '#/components/responses/Empty'}, default: {$ref: '#/components/responses/Error'}}
     Import:
       post:
@@ -644,8 +678,22 @@ components:
       description: The new commit.
       content: {application/json: {schema: {type: object, required: [version, metadataLocation], properties: {version: {type: integer}, metadataLocation: {type: string}}}}}
     Retention:
-      description: The policy.
-      content: {application/json: {schema: {$ref: '#/components/schemas/Retention'}}}
+      description: The policy; for a dry run, a page of the tables that it would apply to.
+      content:
+        application/json:
+          schema:
+            anyOf:
+              - {$ref: '#/components/schemas/Retention'}
+              - {type: object, required: [tables], properties: {tables: {type: array, items: {$ref: '#/components/schemas/RetentionPreview'}}, next-page-token: {type: [string, 'null']}}}
+    Maintenance:
+      description: The switch.
+      content: {application/json: {schema: {$ref: '#/components/schemas/Maintenance'}}}
+    MaintenanceReport:
+      description: What was done, or would be.
+      content: {application/json: {schema: {$ref: '#/components/schemas/MaintenanceReport'}}}
+    MaintenanceStatus:
+      description: The table's maintenance.
+      content: {application/json: {schema: {$ref: '#/components/schemas/MaintenanceStatus'}}}
     Imported:
       description: What was done, or would be.
       content: {application/json: {schema: {type: object, required: [outcome], properties: {outcome: {enum: [IMPORTED, UPDATED, UNCHANGED, KEPT, CONFLICT]}}}}}
@@ -810,7 +858,51 @@ components:
         keepSnapshots: {type: integer, minimum: 1, default: 1, description: How many of each branch's newest to keep.}
         keepFor: {type: string, pattern: '^\d{1,10}s$', default: 0s}
         inherited: {type: boolean, readOnly: true}
-        paused: {type: boolean, readOnly: true, description: After a restore; setting the policy again resumes it.}
+        paused: {type: boolean, readOnly: true, description: 'After a restore, until the database is activated.'}
+        dryRun: {type: boolean, writeOnly: true}
+    RetentionPreview:
+      type: object
+      required: [namespace, name, expiredSnapshots, keptSnapshots]
+      properties: {namespace: {type: array, items: {type: string}}, name: {type: string}, expiredSnapshots: {type: integer}, keptSnapshots: {type: integer}}
+    Maintenance:
+      description: To set it, give enabled.
+      type: object
+      properties:
+        enabled: {type: boolean}
+        removeOrphansAfter: {type: string, pattern: '^\d{1,10}s$', description: 'At least a day. Without it, no orphan file is removed.'}
+        inherited: {type: boolean, readOnly: true}
+    MaintainRequest:
+      type: object
+      properties: {dryRun: {type: boolean}}
+    MaintenanceRun:
+      type: object
+      required: [task, startTime, endTime, count, bytes, summary, error]
+      properties:
+        task: {type: string, examples: [EXPIRE_SNAPSHOTS]}
+        startTime: {type: string, format: date-time}
+        endTime: {type: string, format: date-time}
+        count: {type: integer, description: Of the snapshots or files that it dealt with.}
+        bytes: {type: integer, description: Of storage that it freed.}
+        summary: {type: string}
+        error: {type: string, description: Empty unless it failed.}
+    MaintenanceReport:
+      type: object
+      required: [done, skipped, runs]
+      properties:
+        done: {type: boolean, description: False if the work goes on in the background.}
+        skipped: {type: string, description: Why nothing was done; empty if nothing stands in the way.}
+        runs: {type: array, items: {$ref: '#/components/schemas/MaintenanceRun'}}
+    MaintenanceStatus:
+      type: object
+      required: [maintained, runs]
+      properties:
+        maintained: {type: boolean}
+        job:
+          description: Absent if no work is planned.
+          type: object
+          required: [running, dueTime, failures, lastError]
+          properties: {running: {type: boolean}, dueTime: {type: string, format: date-time}, failures: {type: integer}, lastError: {type: string}}
+        runs: {type: array, items: {$ref: '#/components/schemas/MaintenanceRun'}}
     Hit:
       type: object
       required: [type, catalog, name, resource, description, columns]

@@ -31,10 +31,11 @@ public record Entry(
    *
    * @param borrowed another catalog still uses its files
    * @param unsound after a restore, storage may hold later commits than its pointer
+   * @param maintained its last maintenance job found the switch on
    * @param collections how often the collector has doomed files of it
    */
-  public record Flags(boolean borrowed, boolean unsound, long collections) {
-    public static final Flags NONE = new Flags(false, false, 0);
+  public record Flags(boolean borrowed, boolean unsound, boolean maintained, long collections) {
+    public static final Flags NONE = new Flags(false, false, false, 0);
   }
 
   /** Where an entry is in its life. */

@@ -27,7 +27,7 @@ final class LookupDao {
       """
       select c.*, n.lineage, n.levels, n.prefix, e.id as entry_id, e.name as entry_name, e.kind,
              e.version as entry_version, e.metadata_location, e.metadata_sha256, e.metadata_bytes,
-        e.borrowed, e.unsound, e.collections,
+        e.borrowed, e.unsound, e.maintained, e.collections,
              array(select prefix from claim where entry_id = e.id order by prefix) as claims
       from catalog c
       """;

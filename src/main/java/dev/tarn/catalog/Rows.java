@@ -55,7 +55,10 @@ public final class Rows {
 
   public static Entry.Flags flags(ResultSet row) throws SQLException {
     return new Entry.Flags(
-        row.getBoolean("borrowed"), row.getBoolean("unsound"), row.getLong("collections"));
+        row.getBoolean("borrowed"),
+        row.getBoolean("unsound"),
+        row.getBoolean("maintained"),
+        row.getLong("collections"));
   }
 
   public static List<Location> locations(ResultSet row, String column) throws SQLException {

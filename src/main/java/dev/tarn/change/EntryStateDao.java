@@ -16,7 +16,8 @@ public final class EntryStateDao {
   /** The boolean columns of an entry. */
   public enum Flag {
     BORROWED,
-    UNSOUND
+    UNSOUND,
+    MAINTAINED
   }
 
   private EntryStateDao() {}
@@ -28,14 +29,12 @@ public final class EntryStateDao {
 
   /**
    * Notes that files of a table have been doomed, and makes every commit that is under way begin
-   * again. Returns false if the table has moved past the version.
+   * again.
    */
-  public static boolean countCollection(Handle sql, UUID table, long version) {
-    return sql.execute(
-            "update entry set version = version + 1, collections = collections + 1 where id = ? and version = ?",
-            table,
-            version)
-        == 1;
+  public static void countCollection(Handle sql, UUID table) {
+    sql.execute(
+        "update entry set version = version + 1, collections = collections + 1 where id = ?",
+        table);
   }
 
   public static void finishPurge(Handle sql, UUID table) {

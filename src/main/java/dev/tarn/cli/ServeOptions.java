@@ -14,6 +14,7 @@ import dev.tarn.server.Logging;
 import dev.tarn.server.Settings;
 import dev.tarn.storage.Text;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -56,6 +57,13 @@ public final class ServeOptions {
       paramLabel = "TIME",
       description = "How long audit events are kept (default: 400d).")
   String auditRetention = "400d";
+
+  @Option(
+      names = "--deletion-delay",
+      paramLabel = "TIME",
+      description =
+          "How long the files of an expired snapshot stay, for running reads and roll-backs (default: 24h).")
+  String deletionDelay = "24h";
 
   @Option(
       names = "--rate-limit",
@@ -119,6 +127,9 @@ public final class ServeOptions {
         regions(),
         signIn.toSettings(),
         Flags.duration("--audit-retention", auditRetention),
+        deletionDelay.strip().matches("(?i)0+ ?[smhd]?")
+            ? Duration.ZERO
+            : Flags.duration("--deletion-delay", deletionDelay),
         rateLimit,
         metricsReaders.stream().map(Members::parse).collect(toSet()),
         federationHosts.stream().map(ServeOptions::hostAndPort).collect(toSet()));

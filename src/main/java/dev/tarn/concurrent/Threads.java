@@ -6,8 +6,11 @@ import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import java.time.Duration;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -17,6 +20,8 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -72,6 +77,34 @@ public final class Threads implements AutoCloseable {
     var unused =
         timer.scheduleWithFixedDelay(
             logged, pause.toMillis(), pause.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  /**
+   * Makes a call for each item, some at once. The first failure keeps the rest from starting, and
+   * is thrown once those under way have ended. So is an interruption of the waiting thread.
+   */
+  public static <T> void forEach(List<T> items, int atOnce, Executor executor, Consumer<T> call) {
+    Queue<T> waiting = new ConcurrentLinkedQueue<>(items);
+    Thread caller = Thread.currentThread();
+    Runnable worker =
+        () -> {
+          try {
+            for (T item = waiting.poll(); item != null; item = waiting.poll()) {
+              if (caller.isInterrupted()) {
+                throw new CancellationException("The work was interrupted");
+              }
+              call.accept(item);
+            }
+          } finally {
+            waiting.clear();
+          }
+        };
+    // One item is not worth a change of thread.
+    Executor workers = items.size() == 1 ? Runnable::run : executor;
+    joinAll(
+        Stream.generate(() -> CompletableFuture.runAsync(worker, workers))
+            .limit(Math.min(atOnce, items.size()))
+            .toList());
   }
 
   /** Waits for all the tasks, then throws the first failure as its task threw it. */

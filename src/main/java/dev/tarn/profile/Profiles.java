@@ -10,6 +10,7 @@ import dev.tarn.storage.ConfinedFiles;
 import dev.tarn.storage.Storage;
 import dev.tarn.table.Entries;
 import dev.tarn.table.LoadedMetadata;
+import dev.tarn.table.ManifestWalk;
 import dev.tarn.table.MetadataFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -63,7 +64,9 @@ public record Profiles(
   private void read(TableMetadata table, ConfinedFiles files, Tally tally) {
     List<ManifestFile> wanted = new ArrayList<>();
     long bytes = 0;
-    for (ManifestFile manifest : files.manifestsOf(table.currentSnapshot())) {
+    for (ManifestFile manifest :
+        new ManifestWalk(files, ManifestWalk.Budget.REQUESTS)
+            .manifests(table.currentSnapshot().manifestListLocation())) {
       if (manifest.content() == ManifestContent.DELETES) {
         tally.addDeleteFiles(liveFiles(manifest));
       } else if (wanted.size() == MAX_MANIFESTS || bytes > MAX_BYTES) {

@@ -41,7 +41,8 @@ final class ApiRoutes {
             new ImportRoutes(new Imports(tarn.database, tarn.resolver, tarn.registrations))
                 .routes(),
             new UndoRoutes(tarn.undrop, tarn.history, tarn.entries).routes(),
-            new UpkeepRoutes(tarn.resolver, tarn.retention, tarn.inventory).routes(),
+            tarn.maintenance.routes(),
+            new UpkeepRoutes(tarn.inventory).routes(),
             new CatalogRoutes(
                     tarn.catalogs,
                     tarn.federated,
@@ -65,8 +66,8 @@ final class ApiRoutes {
                     tarn.entries,
                     tarn.commits,
                     tarn.registrations,
-                    tarn.purges,
-                    tarn.retention)
+                    tarn.maintenance.purges,
+                    tarn.maintenance.maintainer)
                 .routes(),
             new ViewRoutes(tarn.reader, tarn.entries, tarn.viewCommits, tarn.registrations)
                 .routes())

@@ -2,7 +2,6 @@ package dev.tarn.server;
 
 import dev.tarn.access.audit.AuditDao;
 import dev.tarn.access.idempotency.IdempotencyDao;
-import dev.tarn.concurrent.Threads;
 import dev.tarn.db.Database;
 import java.time.Duration;
 import java.util.Collections;
@@ -11,15 +10,11 @@ import java.util.List;
 /** The schedule of background work. */
 final class BackgroundJobs {
   static final Duration HOUSEKEEPING = Duration.ofMinutes(10);
-  private static final Duration POLL = Duration.ofSeconds(5);
 
   private BackgroundJobs() {}
 
   static void start(Operations tarn, Duration auditRetention) {
-    Threads jobs = tarn.jobs;
     Database database = tarn.database;
-    jobs.every(POLL, "resume-purges", tarn.purges::resumeDue);
-    jobs.every(POLL, "retention", tarn.retention::applyDue);
     tarn.queue.every(HOUSEKEEPING, "forget-released", tarn.entries::forgetReleased);
     tarn.queue.every(HOUSEKEEPING, "expire-receipts", () -> database.drain(IdempotencyDao::expire));
     tarn.queue.every(HOUSEKEEPING, "expire-tokens", tarn.accounts::deleteExpiredTokens);

@@ -14,7 +14,6 @@ import dev.tarn.db.Page;
 import dev.tarn.db.StartupException;
 import dev.tarn.maintenance.check.Inventory;
 import dev.tarn.maintenance.check.Inventory.Finding;
-import dev.tarn.maintenance.retention.RetentionDao;
 import dev.tarn.storage.Storage;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.file.Files;
@@ -51,17 +50,12 @@ public record Backups(StateSettings settings) {
       Storage storage = settings.storage(new SimpleMeterRegistry());
       Inventory inventory = new Inventory(database, resolver, storage, jobs.pool("check", 16));
       for (Catalog catalog : database.query(CatalogDao::all)) {
-        boolean sound = true;
         for (String after = ""; after != null; ) {
           Page<Finding> page =
               inventory.check(
                   Caller.ADMINISTRATOR, catalog.name(), new Page.Request(after, Page.MAX_SIZE));
           page.items().forEach(report);
-          sound &= page.items().stream().allMatch(finding -> finding.state() == Inventory.State.OK);
           after = page.resumeAfter();
-        }
-        if (sound) {
-          database.transact(sql -> RetentionDao.resume(sql, catalog));
         }
       }
     }

@@ -24,9 +24,7 @@ import dev.tarn.history.History;
 import dev.tarn.history.Undrop;
 import dev.tarn.jobs.JobQueue;
 import dev.tarn.maintenance.check.Inventory;
-import dev.tarn.maintenance.collector.Purges;
-import dev.tarn.maintenance.retention.Expiry;
-import dev.tarn.maintenance.retention.Retention;
+import dev.tarn.maintenance.retention.EarlyRetirement;
 import dev.tarn.read.CatalogReader;
 import dev.tarn.read.LocalSources;
 import dev.tarn.read.RemoteSources;
@@ -36,6 +34,7 @@ import dev.tarn.table.MetadataFiles;
 import dev.tarn.table.Vending;
 import dev.tarn.table.commit.Committer;
 import dev.tarn.table.commit.Registrations;
+import dev.tarn.table.commit.Retirements;
 import dev.tarn.table.commit.TableCommits;
 import dev.tarn.table.commit.ViewCommits;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -65,8 +64,7 @@ final class Operations {
   final Registrations registrations;
   final Vending vending;
   final CatalogReader reader;
-  final Purges purges;
-  final Retention retention;
+  final MaintenanceSetup maintenance;
   final Inventory inventory;
   final Undrop undrop;
   final History history;
@@ -104,7 +102,15 @@ final class Operations {
     Claims claims = new Claims(database, access, storage);
     Committer committer = new Committer(changes, metadataFiles);
     commits =
-        new TableCommits(changes, resolver, storage, entries, metadataFiles, claims, committer);
+        new TableCommits(
+            changes,
+            resolver,
+            storage,
+            entries,
+            metadataFiles,
+            claims,
+            committer,
+            new Retirements(database, new EarlyRetirement(database), settings.deletionDelay()));
     viewCommits = new ViewCommits(resolver, storage, entries, claims, committer);
     registrations = new Registrations(resolver, storage, claims, committer);
     vending = new Vending(database, access, resolver, storage, auditDeduplicator);
@@ -115,15 +121,9 @@ final class Operations {
             policies,
             new LocalSources(namespaces, entries, metadataFiles, vending),
             new RemoteSources(access, remotes, auditDeduplicator));
-    purges = new Purges(database, access, resolver, storage, jobs);
-    retention =
-        new Retention(
-            database,
-            access,
-            resolver,
-            new Expiry(storage, entries, commits, jobs.pool("expiry", 8)));
     inventory = new Inventory(database, resolver, storage, jobs.pool("check", 8));
     undrop = new Undrop(database, access, resolver, storage);
     history = new History(database, resolver, storage, entries, commits);
+    maintenance = new MaintenanceSetup(this, settings.deletionDelay());
   }
 }

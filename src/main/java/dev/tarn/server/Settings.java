@@ -23,6 +23,7 @@ public record Settings(
     RegionSettings region,
     SignInSettings signIn,
     Duration auditRetention,
+    Duration deletionDelay,
     int rateLimit,
     Set<String> metricsReaders,
     Set<HostAndPort> federationHosts) {}

@@ -3,9 +3,6 @@ package dev.tarn.storage;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.SnapshotParser;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.io.FileIO;
 
@@ -63,12 +60,6 @@ public final class ConfinedFiles {
 
   public void removeEmptyFolders() {
     writable.forEach(store::removeEmptyFolders);
-  }
-
-  /** Reads through a copy, because a snapshot holds on to its manifests once it has read them. */
-  public List<ManifestFile> manifestsOf(Snapshot snapshot) {
-    return SnapshotParser.fromJson(SnapshotParser.toJson(snapshot, false))
-        .allManifests(manifests());
   }
 
   /** These files for Iceberg's manifest readers. */

@@ -1,17 +1,22 @@
 package dev.tarn.storage;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.base.Utf8;
+import com.google.common.io.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.iceberg.exceptions.BadRequestException;
 
 /**
@@ -58,6 +63,9 @@ public record Location(Scheme scheme, String bucket, String path) {
       Pattern.compile("(gs|s3[an]?|abfss?)://([^/]*)/?(.*)", Pattern.DOTALL);
 
   private static final Pattern FILE = Pattern.compile("(?:file:(?://)?)?/(.*)", Pattern.DOTALL);
+
+  private static final Pattern ROOT_AND_PATH =
+      Pattern.compile("(?:file:(?://[^/]*)?|(\\w+://[^/]*))?(/.*)", Pattern.DOTALL);
 
   /** Parses a location that engines will use exactly as it is written. */
   public static Location parse(String text) {
@@ -117,6 +125,22 @@ public record Location(Scheme scheme, String bucket, String path) {
     }
   }
 
+  /**
+   * The file that an engine would open for a path, however it is spelled. Hadoop and local file
+   * systems pass over doubled slashes and resolve dots, so one file can go by several paths.
+   */
+  public static Optional<Location> resolve(String path) {
+    return tryParse(path)
+        .or(
+            () -> {
+              Matcher parts = ROOT_AND_PATH.matcher(tidy(path));
+              return parts.matches()
+                  ? tryParse(
+                      requireNonNullElse(parts.group(1), "") + Files.simplifyPath(parts.group(2)))
+                  : Optional.empty();
+            });
+  }
+
   public static Location of(Path folder) {
     return parse("file://" + folder.toAbsolutePath().normalize());
   }
@@ -156,6 +180,11 @@ public record Location(Scheme scheme, String bucket, String path) {
         ? Optional.empty()
         : Optional.of(
             new Location(scheme, bucket, path.substring(0, Math.max(0, path.lastIndexOf('/')))));
+  }
+
+  /** This location, and each folder above it. */
+  public Stream<Location> andParents() {
+    return Stream.iterate(this, Objects::nonNull, folder -> folder.parent().orElse(null));
   }
 
   /** Whether the other location is this one or lies under it, by whole segments. */

@@ -87,6 +87,6 @@ final class ManifestFileIO implements FileIO {
 
   @Override
   public void deleteFile(String path) {
-    files.deleteIfOwned(path);
+    throw new UnsupportedOperationException("Only the collector deletes files");
   }
 }

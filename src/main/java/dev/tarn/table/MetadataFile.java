@@ -7,6 +7,7 @@ import com.google.common.base.Strings;
 import com.google.common.base.Suppliers;
 import com.google.common.hash.Hashing;
 import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.Kind;
 import dev.tarn.change.Pointer;
 import dev.tarn.http.Reply;
 import dev.tarn.storage.ConfinedFiles;
@@ -23,6 +24,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.zip.Deflater;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.iceberg.TableMetadata;
@@ -63,7 +65,13 @@ public final class MetadataFile {
         properties.getOrDefault(
             TableProperties.WRITE_METADATA_LOCATION,
             LocationUtil.stripTrailingSlash(location) + "/metadata");
-    String codec = properties.getOrDefault(TableProperties.METADATA_COMPRESSION, "none");
+    // A maintained table keeps its old files for days, which uncompressed would take gigabytes.
+    boolean maintained =
+        entry.kind() == Kind.TABLE
+            && TableManagement.flag(properties, TableManagement.ENABLED)
+                .orElse(entry.flags().maintained());
+    String codec =
+        properties.getOrDefault(TableProperties.METADATA_COMPRESSION, maintained ? "gzip" : "none");
     return of(
         LocationUtil.stripTrailingSlash(folder)
             + "/"
@@ -114,13 +122,31 @@ public final class MetadataFile {
     return numbered.matches() ? Integer.parseInt(numbered.group(1)) : -1;
   }
 
+  public static boolean isNamedAsOne(String location) {
+    return location.endsWith(".metadata.json") || isGzip(location);
+  }
+
+  /** Whether a file is of the table with this UUID, which every writer puts near the start. */
+  public static boolean belongsTo(ConfinedFiles files, String location, String uuid) {
+    try {
+      return read(files, location, 4096).text().contains(uuid);
+    } catch (IOException | NotFoundException goneOrBroken) {
+      return false;
+    }
+  }
+
   public void storeIn(ConfinedFiles files) {
     files.create(pointer.location(), isGzip(pointer.location()) ? gzipped() : json);
   }
 
   private byte[] gzipped() {
     ByteArrayOutputStream compressed = new ByteArrayOutputStream();
-    try (OutputStream out = new GZIPOutputStream(compressed)) {
+    try (OutputStream out =
+        new GZIPOutputStream(compressed) {
+          {
+            def.setLevel(Deflater.BEST_SPEED);
+          }
+        }) {
       out.write(json);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -161,7 +161,16 @@ class AccessMatrixTest {
           ".setIamPolicy",
           "{`keepSnapshots`:5}");
       rule("DELETE /tarn/v1/" + resource + "/retention", Who.ADMIN, ".setIamPolicy");
+      rule("GET /tarn/v1/" + resource + "/maintenance", Who.METADATA_VIEWER, "");
+      rule(
+          "PUT /tarn/v1/" + resource + "/maintenance",
+          Who.ADMIN,
+          ".setIamPolicy",
+          "{`enabled`:true}");
+      rule("DELETE /tarn/v1/" + resource + "/maintenance", Who.ADMIN, ".setIamPolicy");
     }
+    rule("POST /tarn/v1/NS/tables/{table}:maintain", Who.EDITOR, "tables.updateData", "{}");
+    rule("GET /tarn/v1/NS/tables/{table}/maintenance/runs", Who.METADATA_VIEWER, "");
     rule("GET /tarn/v1/NS/tables", Who.METADATA_VIEWER, "");
     rule("GET /tarn/v1/{prefix}/check", Who.METADATA_VIEWER, "");
     rule("GET /tarn/v1/{prefix}/dropped", Who.METADATA_VIEWER, "");

@@ -232,6 +232,9 @@ class BackupTest {
                         "search_unread",
                         "refresh_status",
                         "activation",
+                        "deletion_list",
+                        "doomed_file",
+                        "maintenance_pause",
                         "flyway_schema_history")
                     .contains(table))
         .containsExactlyInAnyOrderElementsOf(

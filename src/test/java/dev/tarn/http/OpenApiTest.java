@@ -265,6 +265,15 @@ class OpenApiTest {
       ok("PUT" + path, "{`keepSnapshots`:5,`keepFor`:`60s`}");
       ok("GET" + path);
       ok("DELETE" + path);
+      ok("PUT" + path, "{`keepSnapshots`:5,`dryRun`:true}");
+      String maintenance = " /tarn/v1/" + resource + "/maintenance";
+      ok("PUT" + maintenance, "{`enabled`:true,`removeOrphansAfter`:`259200s`}");
+      ok("GET" + maintenance);
+      if (resource.endsWith("{table}")) {
+        ok("POST /tarn/v1/" + resource + ":maintain", "{`dryRun`:false}");
+        ok("GET" + maintenance + "/runs");
+      }
+      ok("DELETE" + maintenance);
       ok("GET" + path);
     }
   }

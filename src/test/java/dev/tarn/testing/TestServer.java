@@ -22,6 +22,12 @@ public final class TestServer implements Deployment, AutoCloseable {
           () ->
               Scratch.closeAtExit(new TestServer(TestPostgres.newDatabase(), "--google-sign-in")));
 
+  private static final Supplier<TestServer> WITHOUT_DELAY =
+      Suppliers.memoize(
+          () ->
+              Scratch.closeAtExit(
+                  new TestServer(TestPostgres.newDatabase(), "--deletion-delay=0s")));
+
   private final String databaseUrl;
   private final Path dataDir;
   private final List<String> flags;
@@ -41,6 +47,11 @@ public final class TestServer implements Deployment, AutoCloseable {
   /** The server that most tests share; each makes catalogs of its own in it. */
   public static TestServer shared() {
     return SHARED.get();
+  }
+
+  /** A shared server that deletes files as soon as they are released. */
+  public static TestServer withoutDeletionDelay() {
+    return WITHOUT_DELAY.get();
   }
 
   /** Another process of the same deployment, with cold caches. */

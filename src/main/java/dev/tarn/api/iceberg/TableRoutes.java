@@ -16,8 +16,8 @@ import dev.tarn.http.Invalid;
 import dev.tarn.http.Reply;
 import dev.tarn.http.Request;
 import dev.tarn.http.Route;
+import dev.tarn.maintenance.Maintainer;
 import dev.tarn.maintenance.collector.Purges;
-import dev.tarn.maintenance.retention.Retention;
 import dev.tarn.read.CatalogReader;
 import dev.tarn.read.Loaded;
 import dev.tarn.table.Entries;
@@ -41,7 +41,7 @@ public record TableRoutes(
     TableCommits commits,
     Registrations registrations,
     Purges purges,
-    Retention retention) {
+    Maintainer maintainer) {
 
   public List<Route> routes() {
     return List.of(
@@ -137,7 +137,7 @@ public record TableRoutes(
   private Reply commit(Request request) {
     TableUpdate update = request.body(json -> IcebergBodies.tableUpdate(table(request), json));
     LoadedMetadata committed = commits.commit(request.caller(), List.of(update)).get(0);
-    retention.afterCommit(committed.entry());
+    maintainer.afterCommit(request.caller(), committed);
     return MetadataReplies.plain(committed);
   }
 
@@ -146,7 +146,7 @@ public record TableRoutes(
         .commit(
             request.caller(),
             request.body(json -> IcebergBodies.transaction(CatalogName.from(request), json)))
-        .forEach(committed -> retention.afterCommit(committed.entry()));
+        .forEach(committed -> maintainer.afterCommit(request.caller(), committed));
   }
 
   private void drop(Request request) {

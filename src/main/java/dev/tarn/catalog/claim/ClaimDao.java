@@ -9,9 +9,7 @@ import dev.tarn.storage.Location;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Optional;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
@@ -163,10 +161,7 @@ public final class ClaimDao {
   }
 
   private static String[] prefixesAround(Location folder) {
-    return Stream.iterate(
-            Optional.of(folder), Optional::isPresent, at -> at.flatMap(Location::parent))
-        .map(at -> at.orElseThrow().prefix())
-        .toArray(String[]::new);
+    return folder.andParents().map(Location::prefix).toArray(String[]::new);
   }
 
   /** The first text past everything in the folder: '0' follows '/'. */

@@ -2,10 +2,10 @@ package dev.tarn.cli.catalog;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tarn.cli.access.ResourceCommand;
-import dev.tarn.cli.client.Client;
 import dev.tarn.cli.client.DurationParser;
 import dev.tarn.cli.client.Failure;
 import dev.tarn.cli.client.ResourceName;
+import dev.tarn.maintenance.retention.RetentionRoutes.SetRequest;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -56,20 +56,32 @@ abstract class RetentionVerb implements Runnable {
         names = "--keep-for",
         paramLabel = "AGE",
         converter = DurationParser.class,
-        description = "Keep all that are younger than this, such as 12h or 7d.")
+        description = "Keep the table readable as of any moment this far back, such as 12h or 7d.")
     @Nullable Duration keepFor;
+
+    @Option(
+        names = "--dry-run",
+        description = "List what the policy would expire now, and do not set it.")
+    boolean dryRun;
 
     @Override
     public void run() {
-      ObjectNode policy = Client.object();
-      if (keepSnapshots != null) {
-        policy.put("keepSnapshots", keepSnapshots);
-      }
-      if (keepFor != null) {
-        policy.put("keepFor", keepFor.toSeconds() + "s");
-      }
-      if (policy.isEmpty()) {
+      if (keepSnapshots == null && keepFor == null) {
         throw new Failure.Usage("Give --keep-snapshots, --keep-for or both");
+      }
+      SetRequest policy = new SetRequest(keepSnapshots, keepFor, dryRun ? true : null, null, null);
+      if (dryRun) {
+        noun.output().note("The policy is not set. It would expire this now:");
+        noun.output()
+            .list(
+                noun.client()
+                    .list(
+                        path(), "tables", Long.MAX_VALUE, page -> noun.client().put(page, policy)),
+                "namespace",
+                "name",
+                "expiredSnapshots",
+                "keptSnapshots");
+        return;
       }
       ObjectNode saved = noun.client().put(path(), policy);
       noun.output().note("Set the retention policy of " + resource() + ".");

@@ -22,6 +22,7 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import javax.net.ssl.SSLException;
 
 /** JSON calls to a Tarn server. A path is given as it is sent: see {@link #encode}. */
@@ -101,10 +102,17 @@ public final class Client {
   }
 
   public List<JsonNode> list(String path, String field, long limit) {
+    return list(path, field, limit, this::get);
+  }
+
+  /** For a listing that takes another method than GET. */
+  public List<JsonNode> list(
+      String path, String field, long limit, Function<String, ObjectNode> fetch) {
     List<JsonNode> items = new ArrayList<>();
     String next = "";
     do {
-      ObjectNode page = get(path + (path.contains("?") ? "&" : "?") + "pageToken=" + encode(next));
+      ObjectNode page =
+          fetch.apply(path + (path.contains("?") ? "&" : "?") + "pageToken=" + encode(next));
       page.path(field).forEach(items::add);
       next = page.path("next-page-token").asText("");
     } while (!next.isEmpty() && items.size() < limit);

@@ -1,6 +1,5 @@
 package dev.tarn.maintenance.collector;
 
-import com.google.common.base.Stopwatch;
 import dev.tarn.access.Access;
 import dev.tarn.access.Caller;
 import dev.tarn.access.Permission;
@@ -11,20 +10,27 @@ import dev.tarn.catalog.Resolver;
 import dev.tarn.change.Action;
 import dev.tarn.change.Change;
 import dev.tarn.change.Changes;
+import dev.tarn.change.EntryStateDao;
+import dev.tarn.change.Pointer;
 import dev.tarn.concurrent.Threads;
+import dev.tarn.db.Activation;
 import dev.tarn.db.Database;
+import dev.tarn.jobs.Job;
+import dev.tarn.jobs.JobDao;
+import dev.tarn.jobs.JobQueue;
 import dev.tarn.maintenance.collector.PurgeDao.Purge;
 import dev.tarn.storage.ConfinedFiles;
 import dev.tarn.storage.Storage;
+import dev.tarn.table.MetadataFiles;
+import dev.tarn.table.TableManagement;
+import dev.tarn.table.retired.RetiredDao;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.exceptions.RESTException;
 import org.apache.iceberg.exceptions.ServiceFailureException;
 import org.slf4j.Logger;
@@ -33,30 +39,35 @@ import org.slf4j.LoggerFactory;
 /** Drops tables together with their files. */
 public final class Purges {
   private static final Logger LOG = LoggerFactory.getLogger(Purges.class);
+  private static final String JOB = "purge";
 
   /** Long enough for a small table, so that it can be created again in the same place at once. */
   private static final Duration REQUEST_WAIT = Duration.ofSeconds(5);
 
-  private static final Duration LEASE_RENEWAL = Duration.ofSeconds(20);
-
   /** With the growing pauses between them, about four days. */
-  private static final int MAX_FAILURES = 100;
+  private static final int MAX_FAILURES = 600;
 
   private final Database database;
   private final Access access;
   private final Resolver resolver;
   private final Storage storage;
-  private final Executor workers;
-  private final Executor deleters;
+  private final JobQueue queue;
+  private final Collector collector;
 
   public Purges(
-      Database database, Access access, Resolver resolver, Storage storage, Threads jobs) {
+      Database database,
+      Access access,
+      Resolver resolver,
+      Storage storage,
+      JobQueue queue,
+      Collector collector) {
     this.database = database;
     this.access = access;
     this.resolver = resolver;
     this.storage = storage;
-    this.workers = jobs.pool("purge", 4);
-    this.deleters = jobs.pool("purge-delete", 8);
+    this.queue = queue;
+    this.collector = collector;
+    queue.register(JOB, 4, this::runAsServer);
   }
 
   public void dropAndPurge(Caller caller, EntryName name) {
@@ -74,79 +85,92 @@ public final class Purges {
       files.read(table.pointer().location(), 1);
       files.deleteIfOwned(table.claims().get(0).child(UUID.randomUUID().toString()).toString());
     }
-    Purge purge =
-        new Changes(database)
-            .inTransaction(
-                transaction -> {
-                  if (!transaction.apply(
-                      Change.drop(caller, Action.PURGE, table.subject(), table.pointer()))) {
-                    throw Kind.TABLE.missing(name);
-                  }
-                  return PurgeDao.lease(transaction.sql(), table.id());
-                });
+    Job job = new Job(JOB, table.catalog().id(), table.id());
+    // This request runs the job itself. The queue takes it up only if that fails.
+    new Changes(database)
+        .applyOr(
+            Change.drop(caller, Action.PURGE, table.subject(), table.pointer())
+                .then(sql -> JobDao.enqueue(sql, job, REQUEST_WAIT.multipliedBy(2))),
+            () -> Kind.TABLE.missing(name));
     if (asCaller) {
-      try {
-        deleteFiles(caller, purge);
-      } catch (RESTException e) {
-        throw new ServiceFailureException(
-            e, "%s is dropped, but some of its files remain. %s", name, e.getMessage());
-      } finally {
-        database.transact(sql -> PurgeDao.finish(sql, purge));
-      }
+      runAsCaller(caller, name, job);
     } else {
-      CompletableFuture.runAsync(() -> runAsServer(purge), workers)
-          .exceptionally(resumedLater -> null)
+      queue
+          .runNow(job, this::runAsServer)
+          .exceptionally(retriedLater -> null)
           .completeOnTimeout(null, REQUEST_WAIT.toMillis(), TimeUnit.MILLISECONDS)
           .join();
     }
   }
 
-  /** Takes up the purges that failed, or whose process stopped. */
-  public void resumeDue() {
-    while (!Thread.currentThread().isInterrupted()) {
-      Optional<Purge> due =
-          database.inTransaction(sql -> PurgeDao.nextDue(sql).map(id -> PurgeDao.lease(sql, id)));
-      if (due.isEmpty()) {
-        return;
-      }
-      runAsServer(due.get());
+  private void runAsCaller(Caller caller, EntryName name, Job job) {
+    try {
+      Threads.join(
+          queue.runNow(
+              job,
+              (same, failures) -> {
+                try {
+                  database
+                      .query(sql -> PurgeDao.find(sql, job.subject()))
+                      .ifPresent(purge -> deleteFiles(caller, purge));
+                } finally {
+                  database.transact(sql -> EntryStateDao.finishPurge(sql, job.subject()));
+                }
+                return Optional.empty();
+              }));
+    } catch (RESTException e) {
+      throw new ServiceFailureException(
+          e, "%s is dropped, but some of its files remain. %s", name, e.getMessage());
     }
   }
 
-  private void runAsServer(Purge purge) {
-    try {
-      if (purge.catalog().settings().actsAsCaller() || purge.failures() >= MAX_FAILURES) {
-        LOG.warn("Gave up purging {}; its remaining files stay", purge.claims());
-      } else {
-        deleteFiles(Caller.TARN, purge);
-      }
-      database.transact(sql -> PurgeDao.finish(sql, purge));
-    } catch (RuntimeException e) {
-      LOG.warn("Cannot purge {} yet: {}", purge.claims(), e.getMessage());
-      Duration pause = Duration.ofSeconds(Math.min(3600, 5L << Math.min(purge.failures(), 10)));
-      database.transact(sql -> PurgeDao.retryLater(sql, purge, pause));
+  private Optional<Duration> runAsServer(Job job, int failures) {
+    Purge purge = database.query(sql -> PurgeDao.find(sql, job.subject())).orElse(null);
+    if (purge == null) {
+      return Optional.empty();
     }
+    if (!database.query(Activation::isActive)) {
+      return Optional.of(Duration.ofSeconds(10));
+    }
+    if (purge.catalog().settings().actsAsCaller() || failures >= MAX_FAILURES) {
+      LOG.warn("Gave up purging {}; its remaining files stay", purge.claims());
+    } else {
+      deleteFiles(Caller.TARN, purge);
+    }
+    database.transact(sql -> EntryStateDao.finishPurge(sql, purge.id()));
+    return Optional.empty();
   }
 
   private void deleteFiles(Caller caller, Purge purge) {
+    if (purge.flags().borrowed() || purge.flags().unsound()) {
+      return;
+    }
     ConfinedFiles files = purge.catalog().files(storage, caller, purge.claims());
-    var sinceRenewal = Stopwatch.createUnstarted();
-    Consumer<List<String>> delete =
-        batch -> {
-          if (!sinceRenewal.isRunning() || sinceRenewal.elapsed().compareTo(LEASE_RENEWAL) > 0) {
-            if (!database.inTransaction(sql -> PurgeDao.renew(sql, purge))) {
-              throw new IllegalStateException("another process has finished it");
-            }
-            sinceRenewal.reset().start();
-          }
-          Threads.joinAll(
-              batch.stream()
-                  .map(
-                      file -> CompletableFuture.runAsync(() -> files.deleteIfOwned(file), deleters))
-                  .toList());
-        };
-    new ReachableFiles(files, purge.catalog().settings().maxMetadataBytes(), delete)
-        .visit(purge.pointer());
+    collector.resume(purge.id(), files);
+    lastVersion(files, purge.pointer())
+        .filter(TableManagement::allowsDeleting)
+        .ifPresent(
+            table ->
+                collector.deleteAll(
+                    purge.id(),
+                    purge.claims(),
+                    files,
+                    list ->
+                        new EveryVersion(
+                                collector,
+                                list,
+                                files,
+                                purge.catalog().settings().maxMetadataBytes())
+                            .add(table, database.query(sql -> RetiredDao.files(sql, purge.id())))));
     files.removeEmptyFolders();
+  }
+
+  /** Without it nothing is deleted, since it may have said that something else uses the files. */
+  private static Optional<TableMetadata> lastVersion(ConfinedFiles files, Pointer pointer) {
+    try {
+      return Optional.of(MetadataFiles.readVerified(files, pointer).parseTable());
+    } catch (NotFoundException | BadRequestException | ServiceFailureException goneOrChanged) {
+      return Optional.empty();
+    }
   }
 }

@@ -1,123 +1,127 @@
 package dev.tarn.maintenance.retention;
 
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Lists;
 import dev.tarn.access.Caller;
-import dev.tarn.access.Permission;
-import dev.tarn.catalog.Entry;
-import dev.tarn.catalog.Kind;
-import dev.tarn.storage.Storage;
-import dev.tarn.table.Entries;
-import dev.tarn.table.LoadedMetadata;
+import dev.tarn.db.Database;
+import dev.tarn.maintenance.MaintainedTable;
+import dev.tarn.maintenance.Task;
 import dev.tarn.table.commit.TableCommits;
 import dev.tarn.table.commit.TableUpdate;
+import dev.tarn.table.retired.Retirement;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.ExecutorService;
-import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.MetadataUpdate;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableOperations;
-import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.UpdateRequirements;
-import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.io.LocationProvider;
+import org.apache.iceberg.UpdateRequirement;
+import org.apache.iceberg.exceptions.CommitFailedException;
 
-/** Expires snapshots with Iceberg's own code, committing through Tarn like any other writer. */
-public record Expiry(
-    Storage storage, Entries entries, TableCommits commits, ExecutorService storageCalls) {
-  void expire(Entry table, RetentionPolicy policy) {
-    Operations operations = new Operations(table);
-    if (operations.current().propertyAsBoolean(TableProperties.GC_ENABLED, true)) {
-      new BaseTable(operations, table.name().toString())
-          .expireSnapshots()
-          .expireOlderThan(System.currentTimeMillis() - policy.keepFor().toMillis())
-          .retainLast(policy.keepSnapshots())
-          .planWith(storageCalls)
-          .executeDeleteWith(storageCalls)
-          .commit();
+/**
+ * Takes the snapshots that the policy no longer keeps out of a table's metadata. It deletes no
+ * file: the commit retires them, and the collector comes once they are released.
+ */
+public record Expiry(Database database, TableCommits commits) implements Task {
+  @Override
+  public String name() {
+    return "EXPIRE_SNAPSHOTS";
+  }
+
+  @Override
+  public Result run(MaintainedTable table, boolean dryRun) {
+    RetentionRules rules = database.query(sql -> RetentionRules.of(sql, table)).orElse(null);
+    if (rules == null) {
+      return Result.NOTHING;
     }
+    TableMetadata metadata = table.metadata();
+    Lifetimes lifetimes =
+        database.query(sql -> Lifetimes.of(sql, table.entry().id(), metadata, rules));
+    Set<Long> expired = expired(metadata, lifetimes);
+    Instant nextDue =
+        metadata.snapshots().stream()
+            .map(Snapshot::snapshotId)
+            .filter(id -> !expired.contains(id))
+            .map(lifetimes::keptUntil)
+            .min(Comparator.naturalOrder())
+            .orElse(Instant.MAX);
+    if (expired.isEmpty()) {
+      return Result.idle(nextDue);
+    }
+    if (!dryRun) {
+      commit(table, expired);
+    }
+    return new Result(
+        expired.size(),
+        0,
+        "%d of %d snapshots".formatted(expired.size(), metadata.snapshots().size()),
+        nextDue);
+  }
+
+  static Set<Long> expired(TableMetadata table, Lifetimes lifetimes) {
+    Instant now = Instant.now();
+    return table.snapshots().stream()
+        .map(Snapshot::snapshotId)
+        .filter(id -> !lifetimes.keptUntil(id).isAfter(now))
+        .collect(toSet());
+  }
+
+  private void commit(MaintainedTable table, Set<Long> expired) {
+    Set<Integer> schemas = UnusedLayouts.schemas(table.metadata(), expired);
+    Set<Integer> specs = UnusedLayouts.specs(table.metadata(), expired, table.walk());
+    List<MetadataUpdate> updates = Lists.newArrayList(new MetadataUpdate.RemoveSnapshots(expired));
+    if (!specs.isEmpty()) {
+      updates.add(new MetadataUpdate.RemovePartitionSpecs(specs));
+    }
+    if (!schemas.isEmpty()) {
+      updates.add(new MetadataUpdate.RemoveSchemas(schemas));
+    }
+    commits.commit(
+        Caller.TARN,
+        List.of(
+            new TableUpdate(
+                table.entry().name(), List.of(new OnlyAdvanced(table, schemas, specs)), updates)));
   }
 
   /**
-   * Iceberg would also remove branches and tags that are past their own age; it is not shown those
-   * ages.
+   * Lets an expiry land on a busy table. Since it was planned, the settings must have stayed, and
+   * each ref may only have moved on to new snapshots, which use none of the layouts that go.
    */
-  private static TableMetadata withoutRefAges(TableMetadata table) {
-    TableMetadata.Builder builder =
-        TableMetadata.buildFrom(table).removeProperties(Set.of(TableProperties.MAX_REF_AGE_MS));
-    table
-        .refs()
-        .forEach(
-            (name, ref) -> {
-              if (!name.equals(SnapshotRef.MAIN_BRANCH)) {
-                builder.setRef(name, SnapshotRef.builderFrom(ref).maxRefAgeMs(null).build());
-              }
-            });
-    return builder.discardChanges().build();
-  }
-
-  private final class Operations implements TableOperations {
-    private final Entry table;
-    private TableMetadata current;
-    private boolean committed;
-
-    Operations(Entry table) {
-      this.table = table;
-      this.current = load();
-    }
-
-    private TableMetadata load() {
-      LoadedMetadata loaded =
-          entries.load(Caller.TARN, Kind.TABLE, table.name(), Permission.TABLES_GET);
-      if (!loaded.entry().id().equals(table.id())) {
-        throw Kind.TABLE.missing(table.name());
+  record OnlyAdvanced(MaintainedTable planned, Set<Integer> schemas, Set<Integer> specs)
+      implements UpdateRequirement {
+    @Override
+    public void validate(TableMetadata now) {
+      TableMetadata then = planned.metadata();
+      boolean holds =
+          now.uuid().equals(then.uuid())
+              && now.properties().equals(then.properties())
+              && now.currentSchemaId() == then.currentSchemaId()
+              && now.defaultSpecId() == then.defaultSpecId()
+              && now.refs().keySet().equals(then.refs().keySet())
+              && then.refs().entrySet().stream()
+                  .allMatch(ref -> hasAdvanced(now, ref.getValue(), now.ref(ref.getKey())))
+              && now.snapshots().stream()
+                  .filter(snapshot -> then.snapshot(snapshot.snapshotId()) == null)
+                  .noneMatch(this::usesLeavingLayout);
+      if (!holds) {
+        throw new CommitFailedException("The table has changed since its expiry was planned");
       }
-      return withoutRefAges(loaded.file().parseTable());
     }
 
-    @Override
-    public TableMetadata current() {
-      return current;
+    private static boolean hasAdvanced(TableMetadata now, SnapshotRef before, SnapshotRef after) {
+      return SnapshotRef.builderFrom(before, after.snapshotId()).build().equals(after)
+          && Retirement.ancestors(now, after.snapshotId())
+              .anyMatch(snapshot -> snapshot.snapshotId() == before.snapshotId());
     }
 
-    /**
-     * Iceberg deletes what the table had before and lacks now, so "now" must be this very commit.
-     */
-    @Override
-    public TableMetadata refresh() {
-      if (!committed) {
-        current = load();
-      }
-      return current;
-    }
-
-    @Override
-    public void commit(TableMetadata base, TableMetadata next) {
-      if (!next.changes().isEmpty()) {
-        TableUpdate update =
-            new TableUpdate(
-                table.name(),
-                UpdateRequirements.forUpdateTable(base, next.changes()),
-                next.changes());
-        current = commits.commit(Caller.TARN, List.of(update)).get(0).file().parseTable();
-      } else {
-        current = base;
-      }
-      committed = true;
-    }
-
-    @Override
-    public FileIO io() {
-      return table.catalog().files(storage, Caller.TARN, table.claims()).manifests();
-    }
-
-    @Override
-    public String metadataFileLocation(String fileName) {
-      throw new UnsupportedOperationException("An expiry writes no files");
-    }
-
-    @Override
-    public LocationProvider locationProvider() {
-      throw new UnsupportedOperationException("An expiry writes no files");
+    private boolean usesLeavingLayout(Snapshot snapshot) {
+      return (snapshot.schemaId() != null && schemas.contains(snapshot.schemaId()))
+          || (!specs.isEmpty()
+              && !Collections.disjoint(specs, UnusedLayouts.specsOf(snapshot, planned.walk())));
     }
   }
 }

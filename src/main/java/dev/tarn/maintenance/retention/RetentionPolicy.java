@@ -4,7 +4,8 @@ import java.time.Duration;
 import org.apache.iceberg.exceptions.BadRequestException;
 
 /**
- * A snapshot expires once it is neither among a branch's newest, nor younger than {@code keepFor}.
+ * A snapshot expires once it is not among a branch's newest, and stopped being a head longer ago
+ * than {@code keepFor}. {@link Lifetimes} has the exceptions.
  */
 public record RetentionPolicy(int keepSnapshots, Duration keepFor) {
   public RetentionPolicy {

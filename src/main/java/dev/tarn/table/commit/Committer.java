@@ -1,7 +1,6 @@
 package dev.tarn.table.commit;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
@@ -23,13 +22,10 @@ import dev.tarn.table.policy.ManifestCheck;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
-import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.NoSuchWarehouseException;
@@ -99,7 +95,6 @@ public final class Committer {
 
         if (outcome == Outcome.APPLIED) {
           commits.forEach(this::cacheNewMetadata);
-          commits.forEach(Committer::deleteUnloggedMetadata);
           return results(commits);
         }
         commits.forEach(Committer::deleteNewFile);
@@ -117,7 +112,8 @@ public final class Committer {
   }
 
   private ManifestCheck newManifestCheck(EntryName name) {
-    return new ManifestCheck(task -> storageCalls.get(name.namespace().catalog()).execute(task));
+    return new ManifestCheck(
+        changes.database(), task -> storageCalls.get(name.namespace().catalog()).execute(task));
   }
 
   /** Does both at once, since both wait for storage. Returns only when every write has ended. */
@@ -151,8 +147,8 @@ public final class Committer {
     ConfinedFiles files = requireNonNull(commit.files());
     if (commit.action() == Action.REGISTER) {
       manifests.checkCurrent(commit.base(), table.next(), files);
-    } else if (addsSnapshots(commit)) {
-      manifests.checkAdded(commit.base(), table.next(), files, table.added());
+    } else if (ManifestCheck.applies(table.base(), table.next())) {
+      manifests.check(commit.base(), table.base(), table.next(), files, table.added());
     }
   }
 
@@ -165,35 +161,12 @@ public final class Committer {
     }
   }
 
-  private static void deleteNewFile(PreparedCommit commit) {
-    if (commit.hasNewFile()) {
-      deleteQuietly(commit, commit.file().pointer().location());
-    }
-  }
-
-  /** Deletes the files that have left the table's metadata log, if its properties ask for that. */
-  private static void deleteUnloggedMetadata(PreparedCommit commit) {
-    TableStates table = commit.table();
-    if (table == null
-        || table.base() == null
-        || !Boolean.parseBoolean(
-            table.next().properties().get(TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED))) {
-      return;
-    }
-    Set<String> logged =
-        table.next().previousFiles().stream()
-            .map(TableMetadata.MetadataLogEntry::file)
-            .collect(toSet());
-    table.base().previousFiles().stream()
-        .map(TableMetadata.MetadataLogEntry::file)
-        .filter(file -> !logged.contains(file) && file.contains(".metadata.json"))
-        .forEach(file -> deleteQuietly(commit, file));
-  }
-
   /** A file left behind only takes room, so a failure here must not change the answer. */
-  private static void deleteQuietly(PreparedCommit commit, String location) {
+  private static void deleteNewFile(PreparedCommit commit) {
     try {
-      requireNonNull(commit.files()).deleteIfOwned(location);
+      if (commit.hasNewFile()) {
+        requireNonNull(commit.files()).deleteIfOwned(commit.file().pointer().location());
+      }
     } catch (RuntimeException e) {
       LOG.warn(
           "Cannot delete an unused metadata file of {}: {}", commit.base().name(), e.getMessage());

@@ -110,7 +110,7 @@ public final class Registrations {
     Claims.Plan plan =
         plan(caller, table, file, Claims.namedBy(metadata.location(), metadata.properties()));
     ConfinedFiles files = table.catalog().files(storage, caller, plan.all());
-    return PreparedCommit.ofStoredFile(plan, file, files, metadata);
+    return Retirements.withJobRequest(PreparedCommit.ofStoredFile(plan, file, files, metadata));
   }
 
   private PreparedCommit draftView(Caller caller, Entry view, MetadataFile file) {

@@ -24,17 +24,20 @@ import dev.tarn.table.Entries;
 import dev.tarn.table.LoadedMetadata;
 import dev.tarn.table.MetadataFile;
 import dev.tarn.table.MetadataFiles;
+import dev.tarn.table.TableManagement;
 import dev.tarn.table.commit.PreparedCommit.TableStates;
 import dev.tarn.table.policy.SizeAdvice;
 import dev.tarn.table.policy.SizeLimit;
 import dev.tarn.table.policy.TablePolicy;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +54,7 @@ public final class TableCommits {
   private final MetadataFiles metadataFiles;
   private final Claims claims;
   private final Committer committer;
+  private final Retirements retirements;
 
   public TableCommits(
       Changes changes,
@@ -59,7 +63,9 @@ public final class TableCommits {
       Entries entries,
       MetadataFiles metadataFiles,
       Claims claims,
-      Committer committer) {
+      Committer committer,
+      Retirements retirements) {
+    this.retirements = retirements;
     this.changes = changes;
     this.resolver = resolver;
     this.storage = storage;
@@ -200,40 +206,66 @@ public final class TableCommits {
   }
 
   private PreparedCommit draftUpdate(Caller caller, Target target) {
-    TableMetadata next = target.update().applyTo(target.base());
+    TableMetadata next;
+    try {
+      next = target.update().applyTo(target.base());
+    } catch (CommitFailedException conflict) {
+      if (target.current() != null
+          && retirements.hasRetired(target.entry(), target.update().addedSnapshots())) {
+        return PreparedCommit.unchanged(target.current());
+      }
+      throw conflict;
+    }
     return target.current() != null && next.changes().isEmpty()
         ? PreparedCommit.unchanged(target.current())
         : draft(caller, target, next);
   }
 
-  private PreparedCommit draft(Caller caller, Target target, TableMetadata next) {
+  private PreparedCommit draft(Caller caller, Target target, TableMetadata asked) {
     Entry table = target.entry();
-    TablePolicy.check(table.name(), next);
-    List<Location> wanted = Claims.namedBy(next.location(), next.properties());
-    String action = "commit to " + table.name();
-    MetadataFile file =
-        Invalid.refuse(
-            action,
-            () ->
-                MetadataFile.next(
-                    table,
-                    next.location(),
-                    next.properties(),
-                    json -> TableMetadataParser.toJson(next, json)));
+    TableMetadata base = target.base();
+    TablePolicy.check(table.name(), asked);
+    TableManagement.checkSwitch(
+        table.name(), base == null ? Map.of() : base.properties(), asked.properties());
+    List<Location> wanted = Claims.namedBy(asked.location(), asked.properties());
+
+    MetadataFile whole = toFile(table, asked);
+    int bytes = whole.pointer().bytes();
+    Headroom.Room room =
+        base != null && bytes > table.catalog().settings().maxMetadataBytes()
+            ? retirements.headroom().make(table, base, asked, bytes)
+            : Headroom.Room.NONE;
+    TableMetadata next = room.applyTo(asked);
+    MetadataFile file = room.equals(Headroom.Room.NONE) ? whole : toFile(table, next);
     SizeLimit.check(
         table,
         file.pointer().bytes(),
         target.update().updates(),
-        () -> SizeAdvice.of(table, target.base(), next));
+        () -> SizeAdvice.of(table, base, next));
+
     // Iceberg's builder admits some tables that its parser, and so every reader, would reject.
     TableMetadata stored =
-        target.base() != null && target.update().isRoutine()
+        base != null && target.update().isRoutine()
             ? asStored(next, file)
-            : Invalid.refuse(action, file::parseTable);
+            : Invalid.refuse("commit to " + table.name(), file::parseTable);
     Claims.Plan plan = claims.plan(caller, table, wanted);
     ConfinedFiles files = table.catalog().files(storage, caller, plan.all());
-    TableStates states = new TableStates(target.base(), stored, target.update().addedSnapshots());
-    return PreparedCommit.ofNewFile(plan, file, files, target.update().updates(), states);
+    TableStates states = new TableStates(base, stored, target.update().addedSnapshots());
+    return retirements.recordedIn(
+        PreparedCommit.ofNewFile(plan, file, files, target.update().updates(), states),
+        caller,
+        room);
+  }
+
+  private static MetadataFile toFile(Entry table, TableMetadata next) {
+    return Invalid.refuse(
+        "commit to " + table.name(),
+        () ->
+            MetadataFile.next(
+                table,
+                next.location(),
+                next.properties(),
+                json -> TableMetadataParser.toJson(next, json)));
   }
 
   /** What parsing the file would give. */

@@ -123,6 +123,7 @@ public record TableUpdate(
             name, snapshot.sequenceNumber(), base.lastSequenceNumber());
       }
     }
+    checkTargetsExist(base);
     TableMetadata.Builder builder = TableMetadata.buildFrom(base);
     updates.forEach(update -> update.applyTo(builder));
     TableMetadata next = builder.build();
@@ -147,6 +148,20 @@ public record TableUpdate(
             "Cannot commit to %s: it would remove the snapshot that the branch or tag %s points at."
                 + " Reload it and try again.",
             name, Text.quote(ref));
+      }
+    }
+  }
+
+  /** The snapshot that a roll-back or a fast-forward aims at may have expired since it was read. */
+  private void checkTargetsExist(TableMetadata base) {
+    Set<Long> added = addedSnapshots().stream().map(Snapshot::snapshotId).collect(toSet());
+    for (MetadataUpdate.SetSnapshotRef ref : all(MetadataUpdate.SetSnapshotRef.class).toList()) {
+      if (!requirements.isEmpty()
+          && base.snapshot(ref.snapshotId()) == null
+          && !added.contains(ref.snapshotId())) {
+        throw new CommitFailedException(
+            "Cannot set %s of %s to the unknown snapshot %d: it may have expired. Reload the table and try again.",
+            Text.quote(ref.name()), name, ref.snapshotId());
       }
     }
   }

@@ -2,201 +2,350 @@ package dev.tarn.table.policy;
 
 import static java.util.stream.Collectors.toSet;
 
-import com.google.common.collect.Streams;
-import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.common.base.Ascii;
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Sets;
 import dev.tarn.catalog.Entry;
 import dev.tarn.concurrent.Threads;
-import dev.tarn.db.OverloadedException;
+import dev.tarn.db.Database;
 import dev.tarn.storage.ConfinedFiles;
+import dev.tarn.storage.Location;
 import dev.tarn.storage.Text;
-import java.time.Duration;
+import dev.tarn.table.ManifestWalk;
+import dev.tarn.table.ManifestWalk.Listed;
+import dev.tarn.table.retired.RetiredCheck;
+import dev.tarn.table.retired.Retirement;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Semaphore;
 import java.util.function.Predicate;
-import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.ManifestContent;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.ManifestFiles;
-import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.NotFoundException;
-import org.apache.iceberg.exceptions.RESTException;
-import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.io.FileIO;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the manifests of one request's snapshots, because a writer can override a table's file
- * format for a single write. Data files are never opened.
+ * Reads the manifests that one request brings into a table. A writer can override a table's file
+ * format for a single write, name another table's file, or name one that Tarn is deleting. Data
+ * files are never opened.
  */
 public final class ManifestCheck {
   private static final long MAX_TOTAL_BYTES = 1L << 30;
-  private static final List<String> COLUMNS = List.of("file_path", "file_format");
+  private static final int PATHS_PER_QUERY = 2000;
 
-  /** A manifest is read into memory whole, so large ones take turns. */
-  private static final int MEGABYTES_AT_ONCE =
-      (int) ((Runtime.getRuntime().maxMemory() / 16) >> 20);
+  /** What passed has to be read again once the collector has doomed more files. */
+  private record Passed(UUID table, long collections, String file) {}
 
-  private static final Semaphore MEMORY = new Semaphore(MEGABYTES_AT_ONCE);
-
-  private record Subject(Entry table, TableMetadata metadata, ConfinedFiles files) {}
-
-  private record Passed(UUID table, String file) {}
-
+  private final Database database;
   private final Executor executor;
 
-  /** A request that loses a race is drafted again, but its files are read once. */
+  /** A request that loses a race is prepared again, but its files are read once. */
   private final Set<Passed> passed = new HashSet<>();
 
-  private long totalBytes;
-
-  public ManifestCheck(Executor executor) {
+  public ManifestCheck(Database database, Executor executor) {
+    this.database = database;
     this.executor = executor;
   }
 
-  /** Checks what the snapshots that a commit adds bring into the table. */
-  public void checkAdded(
-      Entry table, TableMetadata metadata, ConfinedFiles files, List<Snapshot> added) {
+  /** Whether a commit brings in anything to check; one that only sets properties does not. */
+  public static boolean applies(@Nullable TableMetadata base, TableMetadata next) {
+    return base == null
+        ? !next.snapshots().isEmpty()
+        : !base.refs().equals(next.refs())
+            || !newSnapshots(base, next).isEmpty()
+            || !newStatistics(base, next).isEmpty();
+  }
+
+  /** Checks a commit; {@code base} is null if it creates the table. */
+  public void check(
+      Entry table,
+      @Nullable TableMetadata base,
+      TableMetadata next,
+      ConfinedFiles files,
+      List<Snapshot> added) {
+    Subject subject =
+        new Subject(table, next, files, table.flags().collections() > 0, /* adopts= */ false);
     Set<Long> ids = added.stream().map(Snapshot::snapshotId).collect(toSet());
+    // A transaction may add a snapshot and expire it at once; later ones carry its manifests.
     long firstSequence =
         added.stream().mapToLong(Snapshot::sequenceNumber).min().orElse(Long.MAX_VALUE);
-    for (Snapshot snapshot : added) {
-      // A transaction may add a snapshot and expire it at once; later ones carry its manifests.
-      if (metadata.snapshot(snapshot.snapshotId()) != null) {
-        check(
-            new Subject(table, metadata, files),
-            snapshot,
-            manifest ->
-                manifest.hasAddedFiles()
-                    && (ids.contains(manifest.snapshotId())
-                        || manifest.sequenceNumber() >= firstSequence));
-      }
+    if (base != null) {
+      added.forEach(snapshot -> subject.retired.checkOrigin(base, next, snapshot));
+      checkMovedRefs(subject, base, ids);
     }
+    for (Snapshot snapshot : newSnapshots(base, next)) {
+      subject.check(
+          snapshot,
+          manifest ->
+              (manifest.hasAddedFiles() || (subject.mayBeDoomed && manifest.hasExistingFiles()))
+                  && (ids.contains(manifest.snapshotId())
+                      || manifest.sequenceNumber() >= firstSequence));
+    }
+    subject.finish(newStatistics(base, next));
   }
 
-  /** Checks every file of the current snapshot. */
+  /**
+   * Checks a table that is registered: every file of its current snapshot, and that none of the
+   * others is doomed.
+   */
   public void checkCurrent(Entry table, TableMetadata metadata, ConfinedFiles files) {
-    if (metadata.currentSnapshot() != null) {
-      check(
-          new Subject(table, metadata, files),
-          metadata.currentSnapshot(),
-          manifest -> manifest.hasAddedFiles() || manifest.hasExistingFiles());
-    }
-  }
-
-  private void check(Subject subject, Snapshot snapshot, Predicate<ManifestFile> wanted) {
-    String list = snapshot.manifestListLocation();
-    if (list == null) {
-      throw refusal(
-          subject,
-          "snapshot " + snapshot.snapshotId() + " has no manifest list. Use a version 2 writer");
-    }
-    if (!passed.add(new Passed(subject.table().id(), list))) {
-      return;
-    }
-    List<ManifestFile> manifests =
-        read(subject, list, () -> subject.files().manifestsOf(snapshot)).stream()
-            .filter(wanted)
-            .filter(manifest -> passed.add(new Passed(subject.table().id(), manifest.path())))
-            .toList();
-    for (ManifestFile manifest : manifests) {
-      totalBytes += Math.max(1024, Math.min(manifest.length(), MAX_TOTAL_BYTES));
-      if (totalBytes > MAX_TOTAL_BYTES) {
-        throw refusal(
-            subject, "its new manifests take over 1 GiB. Add the files in several commits");
-      }
-    }
-    // Most commits add one manifest, which is not worth a change of thread.
-    Executor readers = manifests.size() == 1 ? Runnable::run : executor;
-    Threads.joinAll(
-        manifests.stream()
-            .map(
-                manifest ->
-                    CompletableFuture.runAsync(() -> checkInTurn(subject, manifest), readers))
+    Subject subject =
+        new Subject(table, metadata, files, /* mayBeDoomed= */ true, /* adopts= */ true);
+    subject.retired.checkNotDoomed(
+        Stream.concat(
+                Stream.of(metadata.metadataFileLocation()),
+                metadata.snapshots().stream().map(Snapshot::manifestListLocation))
+            .filter(Objects::nonNull)
             .toList());
+    if (metadata.currentSnapshot() != null) {
+      subject.check(metadata.currentSnapshot(), ManifestCheck::hasLiveFiles);
+    }
+    subject.finish(newStatistics(null, metadata));
   }
 
-  private static void checkInTurn(Subject subject, ManifestFile manifest) {
-    int megabytes = (int) Math.max(0, Math.min(manifest.length() >> 20, MEGABYTES_AT_ONCE));
-    if (!Uninterruptibles.tryAcquireUninterruptibly(MEMORY, megabytes, Duration.ofSeconds(30))) {
-      throw new OverloadedException("The server is busy reading other large manifests.");
-    }
-    try {
-      checkFiles(subject, manifest);
-    } finally {
-      MEMORY.release(megabytes);
-    }
-  }
-
-  private static void checkFiles(Subject subject, ManifestFile manifest) {
-    Optional<String> fault =
-        read(
-            subject,
-            manifest.path(),
-            () -> {
-              try (CloseableIterable<? extends ContentFile<?>> files = open(subject, manifest)) {
-                return Streams.stream(files)
-                    .flatMap(file -> fault(subject, file).stream())
-                    .findFirst();
+  /**
+   * Of a registered table only the current snapshot was checked. So a ref that moves anywhere but
+   * onwards from itself or from main has all its files checked, except those that main has.
+   */
+  private static void checkMovedRefs(Subject subject, TableMetadata base, Set<Long> added) {
+    Snapshot main = base.currentSnapshot();
+    Supplier<Set<String>> onMain =
+        Suppliers.memoize(() -> main == null ? Set.of() : subject.manifestPathsIfReadable(main));
+    subject
+        .metadata
+        .refs()
+        .forEach(
+            (name, ref) -> {
+              Snapshot target = subject.metadata.snapshot(ref.snapshotId());
+              Long origin =
+                  Retirement.ancestors(subject.metadata, ref.snapshotId())
+                      .map(Snapshot::snapshotId)
+                      .filter(id -> !added.contains(id))
+                      .findFirst()
+                      .orElse(null);
+              boolean known =
+                  origin == null
+                      || (main != null && origin == main.snapshotId())
+                      || (base.ref(name) != null && origin == base.ref(name).snapshotId());
+              if (!known) {
+                subject.check(
+                    target,
+                    manifest -> hasLiveFiles(manifest) && !onMain.get().contains(manifest.path()));
               }
             });
-    if (fault.isPresent()) {
-      throw refusal(subject, fault.get());
-    }
   }
 
-  private static CloseableIterable<? extends ContentFile<?>> open(
-      Subject subject, ManifestFile manifest) {
-    FileIO io = subject.files().manifests();
-    Map<Integer, PartitionSpec> specs = subject.metadata().specsById();
-    return manifest.content() == ManifestContent.DATA
-        ? ManifestFiles.read(manifest, io, specs).select(COLUMNS)
-        : ManifestFiles.readDeleteManifest(manifest, io, specs).select(COLUMNS);
+  private static boolean hasLiveFiles(ManifestFile manifest) {
+    return manifest.hasAddedFiles() || manifest.hasExistingFiles();
   }
 
-  private static Optional<String> fault(Subject subject, ContentFile<?> file) {
-    if (file.format() != FileFormat.PARQUET) {
-      return Optional.of(
-          "%s is an %s file, and Tarn admits Parquet only. Write with write-format=parquet, or leave that option out"
-              .formatted(Text.quote(file.location()), file.format()));
-    }
-    if (subject.table().catalog().settings().vends() && !subject.files().covers(file.location())) {
-      return Optional.of(
-          Text.quote(file.location())
-              + " lies outside the table's locations, so its tokens could not read it. Move the file"
-              + " into the table's location, or set write.data.path to its folder");
-    }
-    return Optional.empty();
+  private static List<Snapshot> newSnapshots(@Nullable TableMetadata base, TableMetadata next) {
+    return next.snapshots().stream()
+        .filter(snapshot -> base == null || base.snapshot(snapshot.snapshotId()) == null)
+        .toList();
   }
 
-  private static <T> T read(Subject subject, String file, Callable<T> reader) {
-    try {
-      return reader.call();
-    } catch (RESTException storageOrConfinement) {
-      throw storageOrConfinement;
-    } catch (NotFoundException missing) {
-      throw refusal(
-          subject, Text.quote(file) + " does not exist. Write manifests before you commit them");
-    } catch (Exception malformed) {
-      throw refusal(
-          subject,
-          Text.quote(file)
-              + " is not a manifest or manifest list of this table, or inflates to an absurd size. Write it again");
-    }
+  private static Set<String> newStatistics(@Nullable TableMetadata base, TableMetadata next) {
+    return Sets.difference(
+        Retirement.statistics(next).keySet(),
+        base == null ? Set.of() : Retirement.statistics(base).keySet());
   }
 
-  private static BadRequestException refusal(Subject subject, String reason) {
-    return new BadRequestException(
-        "Cannot admit a snapshot of %s: %s.", subject.table().name(), reason);
+  /** The check of one table. */
+  private final class Subject {
+    private final Entry table;
+    private final TableMetadata metadata;
+    private final ManifestWalk walk;
+    private final RetiredCheck retired;
+    private final boolean mayBeDoomed;
+    private final boolean adopts;
+    private final Set<Location> outsideFolders = ConcurrentHashMap.newKeySet();
+    private long totalBytes;
+
+    Subject(
+        Entry table,
+        TableMetadata metadata,
+        ConfinedFiles files,
+        boolean mayBeDoomed,
+        boolean adopts) {
+      this.table = table;
+      this.metadata = metadata;
+      this.walk = new ManifestWalk(files, ManifestWalk.Budget.REQUESTS);
+      this.retired = new RetiredCheck(database, table, files);
+      this.mayBeDoomed = mayBeDoomed;
+      this.adopts = adopts;
+    }
+
+    void check(Snapshot snapshot, Predicate<ManifestFile> wanted) {
+      String list = snapshot.manifestListLocation();
+      if (list == null) {
+        throw refusal(
+            "snapshot " + snapshot.snapshotId() + " has no manifest list. Use a version 2 writer");
+      }
+      if (!isFirstLook(list)) {
+        return;
+      }
+      List<ManifestFile> all = read(list, () -> walk.manifests(list));
+      checkNotDoomed(Stream.concat(Stream.of(list), all.stream().map(ManifestFile::path)).toList());
+      List<ManifestFile> manifests =
+          all.stream().filter(wanted).filter(manifest -> isFirstLook(manifest.path())).toList();
+      for (ManifestFile manifest : manifests) {
+        totalBytes += Math.max(1024, Math.min(manifest.length(), MAX_TOTAL_BYTES));
+        if (totalBytes > MAX_TOTAL_BYTES) {
+          throw refusal("its new manifests take over 1 GiB. Add the files in several commits");
+        }
+      }
+      checkLayoutExists(snapshot, all);
+      Threads.forEach(manifests, 64, executor, this::checkFiles);
+    }
+
+    /**
+     * Maintenance removes the schemas and specs that no snapshot uses, which a writer may not have
+     * seen yet.
+     */
+    private void checkLayoutExists(Snapshot snapshot, List<ManifestFile> manifests) {
+      int newestSchema = Collections.max(metadata.schemasById().keySet());
+      int newestSpec = Collections.max(metadata.specsById().keySet());
+      Integer schema = snapshot.schemaId();
+      boolean removed =
+          (schema != null && schema < newestSchema && !metadata.schemasById().containsKey(schema))
+              || manifests.stream()
+                  .map(ManifestFile::partitionSpecId)
+                  .anyMatch(spec -> spec < newestSpec && metadata.spec(spec) == null);
+      if (removed && !adopts) {
+        throw new CommitFailedException(
+            "Cannot commit to %s: the snapshot uses a schema or partition spec that has been removed. Reload it and try again.",
+            table.name());
+      }
+      if (manifests.stream()
+          .anyMatch(
+              manifest ->
+                  hasLiveFiles(manifest) && metadata.spec(manifest.partitionSpecId()) == null)) {
+        throw refusal(
+            Text.quote(snapshot.manifestListLocation())
+                + " is not a manifest list of this table: it names a partition spec that the table lacks. Write it again");
+      }
+    }
+
+    /** A table whose current snapshot is damaged must still be able to move away from it. */
+    Set<String> manifestPathsIfReadable(Snapshot snapshot) {
+      try {
+        return walk.manifests(snapshot.manifestListLocation()).stream()
+            .map(ManifestFile::path)
+            .collect(toSet());
+      } catch (NotFoundException | BadRequestException | ManifestWalk.Malformed damaged) {
+        return Set.of();
+      }
+    }
+
+    private void checkFiles(ManifestFile manifest) {
+      List<String> paths = new ArrayList<>();
+      read(
+          manifest.path(),
+          () -> {
+            walk.forEachFile(
+                manifest,
+                file -> {
+                  if (file.live()) {
+                    checkFile(file);
+                    paths.add(file.path());
+                  }
+                  if (paths.size() == PATHS_PER_QUERY) {
+                    checkNotDoomed(paths);
+                    paths.clear();
+                  }
+                });
+            return true;
+          });
+      checkNotDoomed(paths);
+    }
+
+    private void checkFile(Listed file) {
+      if (!Ascii.equalsIgnoreCase(file.format(), "parquet")) {
+        throw refusal(
+            "%s is an %s file, and Tarn admits Parquet only. Write with write-format=parquet, or leave that option out"
+                .formatted(
+                    Text.quote(file.path()),
+                    Ascii.toUpperCase(Ascii.truncate(file.format(), 20, "..."))));
+      }
+      if (walk.files().covers(file.path())) {
+        return;
+      }
+      if (table.catalog().settings().vends()) {
+        throw refusal(
+            Text.quote(file.path())
+                + " lies outside the table's locations, so its tokens could not read it. Move the file"
+                + " into the table's location, or set write.data.path to its folder");
+      }
+      if (file.added() || adopts) {
+        noteOutside(file.path());
+      }
+    }
+
+    private void noteOutside(String path) {
+      Location.resolve(path)
+          .filter(file -> !walk.files().covers(file.toString()))
+          .flatMap(Location::parent)
+          .ifPresent(outsideFolders::add);
+    }
+
+    /** Checks the new statistics files, and the folders of all files outside the table. */
+    void finish(Set<String> statistics) {
+      checkNotDoomed(statistics);
+      statistics.forEach(this::noteOutside);
+      if (outsideFolders.isEmpty()) {
+        return;
+      }
+      database.transact(
+          sql -> {
+            OutsideFolderDao.firstClaimed(sql, table, outsideFolders)
+                .ifPresent(
+                    claim -> {
+                      throw refusal(
+                          "it names a file in "
+                              + claim
+                              + ", which belongs to another table that may delete it. Copy the file into this table's location");
+                    });
+            // Whoever claims such a folder later leaves its files alone.
+            OutsideFolderDao.note(sql, table, outsideFolders);
+          });
+    }
+
+    private boolean isFirstLook(String file) {
+      return passed.add(new Passed(table.id(), table.flags().collections(), file));
+    }
+
+    private void checkNotDoomed(Collection<String> paths) {
+      if (mayBeDoomed) {
+        retired.checkNotDoomed(paths);
+      }
+    }
+
+    private <T> T read(String file, Supplier<T> reader) {
+      try {
+        return reader.get();
+      } catch (NotFoundException missing) {
+        checkNotDoomed(List.of(file));
+        throw refusal(Text.quote(file) + " does not exist. Write manifests before you commit them");
+      } catch (ManifestWalk.Malformed malformed) {
+        throw refusal(malformed.getMessage() + ". Write it again");
+      }
+    }
+
+    private BadRequestException refusal(String reason) {
+      return new BadRequestException("Cannot admit a snapshot of %s: %s.", table.name(), reason);
+    }
   }
 }

@@ -1,7 +1,9 @@
 package dev.tarn.table.policy;
 
 import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.Kind;
 import dev.tarn.change.Pointer;
+import dev.tarn.table.TableManagement;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -17,7 +19,8 @@ public final class SizeLimit {
           TableProperties.MAX_SNAPSHOT_AGE_MS,
           TableProperties.MIN_SNAPSHOTS_TO_KEEP,
           TableProperties.MAX_REF_AGE_MS,
-          TableProperties.GC_ENABLED);
+          TableProperties.GC_ENABLED,
+          TableManagement.ENABLED);
 
   /** Longer than any number, so that an expiry setting cannot carry bulk past the limit. */
   private static final int MAX_SETTING_LENGTH = 32;
@@ -32,6 +35,11 @@ public final class SizeLimit {
           MetadataUpdate.RemoveSchemas.class,
           MetadataUpdate.RemovePartitionSpecs.class,
           MetadataUpdate.RemoveEncryptionKey.class);
+
+  private static final String SWITCH =
+      "To have Tarn make room, set the table property '"
+          + TableManagement.ENABLED
+          + "' = 'true', or run 'tarn tables set-maintenance'. ";
 
   private SizeLimit() {}
 
@@ -51,13 +59,21 @@ public final class SizeLimit {
           "%s",
           String.format(
               Locale.ROOT,
-              "Cannot commit to %s: metadata.json would be %,d bytes, over the limit of %,d. An"
+              "Cannot commit to %s: metadata.json would be %,d bytes, over the limit of %,d. %sAn"
                   + " administrator can raise the catalog's max-metadata-bytes. %s",
               entry.name(),
               bytes,
               limit,
+              canBeMaintained(entry) ? SWITCH : "",
               wayOut.get()));
     }
+  }
+
+  private static boolean canBeMaintained(Entry entry) {
+    return entry.kind() == Kind.TABLE
+        && entry.committed() != null
+        && !entry.flags().maintained()
+        && !entry.catalog().settings().actsAsCaller();
   }
 
   private static boolean repairs(MetadataUpdate update) {

@@ -81,11 +81,7 @@ class DropTest {
     Path link =
         Files.createSymbolicLink(
             LocalFileIO.file(table.location() + "/link").toPath(), target.toPath().getParent());
-    table
-        .newFastAppend()
-        .appendFile(foreign)
-        .appendFile(Lake.dataFile(link + "/" + target.getName()))
-        .commit();
+    table.newFastAppend().appendFile(Lake.dataFile(link + "/" + target.getName())).commit();
 
     purge(lake, "t");
 

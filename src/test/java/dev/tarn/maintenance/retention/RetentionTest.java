@@ -21,7 +21,7 @@ import org.apache.iceberg.Table;
 import org.junit.jupiter.api.Test;
 
 class RetentionTest {
-  private final Lake lake = TestServer.shared().newLocalLake();
+  private final Lake lake = TestServer.withoutDeletionDelay().newLocalLake();
 
   private int snapshots(String table) {
     return lake.load(table).ok().json().at("/metadata/snapshots").size();
@@ -35,20 +35,13 @@ class RetentionTest {
 
   @Test
   void appliesTheNearestPolicyInTheBackgroundAndNoneWithoutOne() {
-    Lake elsewhere = TestServer.shared().newLocalLake();
+    Lake elsewhere = lake.server().newLocalLake();
     Table untouched = elsewhere.newTable("t");
     untouched.updateProperties().set("history.expire.max-snapshot-age-ms", "1").commit();
     IntStream.range(0, 3).forEach(i -> Lake.append(untouched));
-    Stream.of("inherits", "own", "young", "shared", "paused").forEach(this::tableWithFiveSnapshots);
+    Stream.of("inherits", "own", "young", "shared").forEach(this::tableWithFiveSnapshots);
     lake.setProperty("shared", "gc.enabled", "false").ok();
 
-    lake.tarn().send("PUT", TABLES + "/paused/retention", "{`keepSnapshots`:77}").ok();
-    TestServer.shared()
-        .database()
-        .useHandle(
-            sql ->
-                sql.execute(
-                    "update retention_policy set paused = true, keep_snapshots = 1, due_at = now() where keep_snapshots = 77"));
     lake.tarn().send("PUT", TABLES + "/own/retention", "{`keepSnapshots`:3}").ok();
     lake.tarn().send("PUT", TABLES + "/young/retention", "{`keepFor`:`3600s`}").ok();
     lake.tarn().send("PUT", "/namespaces/ns/retention", "{`keepSnapshots`:2}").ok();
@@ -57,8 +50,7 @@ class RetentionTest {
     await()
         .atMost(Duration.ofSeconds(60))
         .until(() -> snapshots("inherits") == 2 && snapshots("own") == 3);
-    assertThat(List.of(snapshots("young"), snapshots("shared"), snapshots("paused")))
-        .containsOnly(5);
+    assertThat(List.of(snapshots("young"), snapshots("shared"))).containsOnly(5);
     assertThat(elsewhere.load("t").json().at("/metadata/snapshots")).hasSize(3);
     assertThat(lake.tarn().get(TABLES + "/inherits/retention").json())
         .hasToString(
@@ -95,7 +87,8 @@ class RetentionTest {
   }
 
   @Test
-  void aTableThatCommitsFiveThousandTimesNeverMeetsTheLimit() throws IOException {
+  void aTableThatCommitsAgainAndAgainNeverMeetsTheLimit() throws IOException {
+    lake.patch("{`max-metadata-bytes`:100000}").ok();
     Table table = lake.newTable("t");
     table.updateProperties().set("write.metadata.delete-after-commit.enabled", "true").commit();
     Snapshot template = table.newFastAppend().set("job", "x".repeat(400)).apply();
@@ -105,7 +98,7 @@ class RetentionTest {
     lake.tarn().send("PUT", TABLES + "/t/retention", "{`keepSnapshots`:50}").ok();
     int largest = 0;
 
-    for (long id = 1; id <= 5000; id++) {
+    for (long id = 1; id <= 600; id++) {
       snapshot
           .put("snapshot-id", id)
           .put("sequence-number", id)
@@ -119,8 +112,9 @@ class RetentionTest {
       ((ObjectNode) request.at("/requirements/0")).put("snapshot-id", id);
     }
 
-    assertThat(largest).isLessThan(1 << 20);
-    assertThat(snapshots("t")).isBetween(50, 1000);
+    assertThat(largest).isLessThan(101_000);
+    lake.tarn().post(TABLES + "/t:maintain", "{}").ok();
+    assertThat(snapshots("t")).isEqualTo(50);
     assertThat(emptyList.resolveSibling("snap-1.avro")).doesNotExist();
   }
 

@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CommitTest {
   private static final String T = TABLES + "/t";
 
-  private final Lake lake = TestServer.shared().newBucketLake();
+  private final Lake lake = TestServer.withoutDeletionDelay().newBucketLake();
   private final Table table = lake.newTable("t");
 
   @AfterEach
@@ -195,6 +195,7 @@ class CommitTest {
     assertThat(lake.files()).isEqualTo(before);
     assertThat(lake.load("t").ok().at("/metadata/properties/k")).isEmpty();
     transaction(set("t", "v"), set("u", "v")).ok();
+    lake.tarn().post(T + ":maintain", "{}").ok();
     assertThat(lake.filesUnder(table.location()))
         .hasSize(2)
         .noneMatch(file -> file.contains("/00000-"));
@@ -203,7 +204,7 @@ class CommitTest {
   @Test
   void appliesRacingTransactionsWholeAcrossProcesses() {
     lake.create("u");
-    try (TestServer other = TestServer.shared().sibling()) {
+    try (TestServer other = TestServer.withoutDeletionDelay().sibling()) {
       Scratch.inParallel(
           8,
           i -> {
@@ -227,7 +228,7 @@ class CommitTest {
 
   @Test
   void appliesEveryWritersPropertiesWithoutAConflict() {
-    try (TestServer other = TestServer.shared().sibling()) {
+    try (TestServer other = TestServer.withoutDeletionDelay().sibling()) {
       Scratch.inParallel(
           8, i -> (i % 2 == 0 ? lake : lake.on(other)).setProperty("t", "k" + i, "v").ok());
     }

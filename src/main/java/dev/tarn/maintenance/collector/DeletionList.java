@@ -1,0 +1,107 @@
+package dev.tarn.maintenance.collector;
+
+import com.google.common.primitives.Longs;
+import dev.tarn.db.Database;
+import dev.tarn.maintenance.collector.DeletionDao.Doomed;
+import dev.tarn.storage.ConfinedFiles;
+import dev.tarn.storage.Location;
+import dev.tarn.table.policy.OutsideFolderDao;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+
+/**
+ * The files that one run means to delete. It is kept in Postgres, so that memory does not grow with
+ * a table's file count, and so that a run which is cut short goes on where it stopped. Only files
+ * inside the table's claims get on it, and none in a folder where another table has files.
+ */
+final class DeletionList implements AutoCloseable {
+  /** Where a list is in its life. */
+  enum State {
+    /** It is being filled, and means nothing to anyone else. */
+    DRAFT,
+    /** Commits that name one of its files are refused, but files may still be taken off it. */
+    FENCED,
+    /** Its files are being deleted. */
+    CONFIRMED,
+    DELETED
+  }
+
+  private static final int BATCH = 5000;
+
+  private final UUID id = UUID.randomUUID();
+  private final Database database;
+  private final UUID table;
+  private final ConfinedFiles files;
+  private final Set<Location> sharedFolders;
+  private final List<Doomed> toAdd = new ArrayList<>();
+  private final List<String> toSpare = new ArrayList<>();
+  private boolean stored;
+  private boolean holdsContent;
+
+  DeletionList(Database database, UUID table, List<Location> claims, ConfinedFiles files) {
+    this.database = database;
+    this.table = table;
+    this.files = files;
+    this.sharedFolders = database.query(sql -> OutsideFolderDao.usedByOthers(sql, table, claims));
+  }
+
+  /** Adds a manifest list, a manifest or a metadata file. */
+  synchronized void add(String path, long bytes) {
+    Location.tryParse(path)
+        .filter(file -> files.covers(path) && !sharedFolders.contains(file.parent().orElseThrow()))
+        .ifPresent(
+            file ->
+                toAdd.add(new Doomed(file.toString(), Longs.constrainToRange(bytes, 0, 1L << 42))));
+    if (toAdd.size() >= BATCH) {
+      flush();
+    }
+  }
+
+  /** Adds a file that a manifest could list. */
+  synchronized void addContent(String path, long bytes) {
+    holdsContent = true;
+    add(path, bytes);
+  }
+
+  synchronized boolean holdsContent() {
+    return holdsContent;
+  }
+
+  /** Takes a file off the list, under any spelling by which an engine would find it. */
+  synchronized void spare(String path) {
+    Location.resolve(path).ifPresent(file -> toSpare.add(file.toString()));
+    if (toSpare.size() >= BATCH) {
+      flush();
+    }
+  }
+
+  /** Stores what is buffered, and returns the list's id. */
+  synchronized UUID flush() {
+    database.transact(
+        sql -> {
+          if (!stored) {
+            DeletionDao.create(sql, id, table);
+          }
+          if (!toAdd.isEmpty()) {
+            DeletionDao.add(sql, id, toAdd);
+          }
+          if (!toSpare.isEmpty()) {
+            DeletionDao.remove(sql, id, toSpare);
+          }
+        });
+    stored = true;
+    toAdd.clear();
+    toSpare.clear();
+    return id;
+  }
+
+  /** Gives the list up, unless it has been confirmed. */
+  @Override
+  public synchronized void close() {
+    if (stored) {
+      database.transact(sql -> DeletionDao.abandon(sql, id));
+    }
+  }
+}

@@ -1,0 +1,90 @@
+package dev.tarn.maintenance.collector;
+
+import com.google.common.base.Splitter;
+import dev.tarn.db.Database;
+import dev.tarn.maintenance.MaintainedTable;
+import dev.tarn.maintenance.Task;
+import dev.tarn.maintenance.collector.DeletionDao.Total;
+import dev.tarn.table.MetadataFile;
+import dev.tarn.table.retired.RetiredDao;
+import dev.tarn.table.retired.RetiredFile;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Deletes old files in a table's folders that none of its snapshots, current or retired, reaches.
+ */
+public record OrphanFiles(Database database, Collector collector) implements Task {
+  @Override
+  public String name() {
+    return "REMOVE_ORPHANS";
+  }
+
+  @Override
+  public Duration pauseAfter(MaintainedTable table, Duration took) {
+    return table.orphansAfter() == null ? Duration.ZERO : Duration.ofDays(1);
+  }
+
+  @Override
+  public Result run(MaintainedTable table, boolean dryRun) {
+    Duration age = table.orphansAfter();
+    if (age == null) {
+      return Result.NOTHING;
+    }
+    Instant cutoff = Instant.now().minus(age);
+    Total total =
+        collector.collect(
+            table,
+            new Collector.Proposal() {
+              @Override
+              public Optional<List<RetiredFile>> retiredToKeep(MaintainedTable latest) {
+                return age.equals(latest.orphansAfter())
+                    ? Optional.of(database.query(sql -> RetiredDao.files(sql, latest.entry().id())))
+                    : Optional.empty();
+              }
+
+              @Override
+              public void addTo(DeletionList list, KeptFiles kept) {
+                table
+                    .files()
+                    .forEachFile(
+                        file -> {
+                          if (file.modified().isBefore(cutoff)
+                              && mayBeOrphan(table, file.location())) {
+                            list.addContent(file.location(), file.bytes());
+                          }
+                        });
+              }
+            },
+            dryRun);
+    return new Result(
+        total.files(),
+        total.bytes(),
+        total.files() + " files that nothing names, such as " + String.join(", ", total.sample()),
+        Instant.MAX);
+  }
+
+  /**
+   * Metadata files have a task of their own. Names that start with a dot or an underscore are other
+   * programs' checksums and logs, such as a stream's checkpoints, which no manifest lists.
+   */
+  private static boolean mayBeOrphan(MaintainedTable table, String path) {
+    return !path.endsWith("/")
+        && !path.endsWith("/version-hint.text")
+        && !MetadataFile.isNamedAsOne(path)
+        && table.entry().claims().stream()
+            .filter(claim -> path.startsWith(claim.prefix()))
+            .anyMatch(
+                claim ->
+                    Splitter.on('/')
+                        .splitToStream(path.substring(claim.prefix().length()))
+                        .noneMatch(OrphanFiles::isHidden));
+  }
+
+  /** A partition's folder is named after its column, which may start with an underscore. */
+  private static boolean isHidden(String name) {
+    return name.startsWith(".") || (name.startsWith("_") && !name.contains("="));
+  }
+}

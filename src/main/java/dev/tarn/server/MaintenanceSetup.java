@@ -1,0 +1,82 @@
+package dev.tarn.server;
+
+import dev.tarn.catalog.Resolver;
+import dev.tarn.db.Database;
+import dev.tarn.http.Route;
+import dev.tarn.maintenance.ChangedTables;
+import dev.tarn.maintenance.MaintainedTable;
+import dev.tarn.maintenance.Maintainer;
+import dev.tarn.maintenance.MaintenancePolicies;
+import dev.tarn.maintenance.MaintenanceRoutes;
+import dev.tarn.maintenance.collector.Collector;
+import dev.tarn.maintenance.collector.DeletionDao;
+import dev.tarn.maintenance.collector.OldMetadataFiles;
+import dev.tarn.maintenance.collector.OrphanFiles;
+import dev.tarn.maintenance.collector.Purges;
+import dev.tarn.maintenance.collector.ReleasedFiles;
+import dev.tarn.maintenance.collector.Survey;
+import dev.tarn.maintenance.retention.Expiry;
+import dev.tarn.maintenance.retention.RefExpiry;
+import dev.tarn.maintenance.retention.Retention;
+import dev.tarn.maintenance.retention.RetentionRoutes;
+import dev.tarn.table.policy.OutsideFolderDao;
+import dev.tarn.table.retired.RetiredDao;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Builds retention, maintenance and the collector, and registers their jobs. */
+final class MaintenanceSetup {
+  final MaintainedTable.Reader tables;
+  final Maintainer maintainer;
+  final MaintenancePolicies policies;
+  final Retention retention;
+  final Purges purges;
+  private final Resolver resolver;
+
+  MaintenanceSetup(Operations tarn, Duration deletionDelay) {
+    Database database = tarn.database;
+    resolver = tarn.resolver;
+    tables = new MaintainedTable.Reader(database, resolver, tarn.storage, tarn.metadataFiles);
+    Collector collector = new Collector(database, tables, tarn.jobs.unboundedPool("collect"));
+    maintainer =
+        new Maintainer(
+            database,
+            resolver,
+            tarn.queue,
+            tables,
+            List.of(
+                new RefExpiry(tarn.commits),
+                new Expiry(database, tarn.commits),
+                new ReleasedFiles(database, collector),
+                new OldMetadataFiles(database, collector, deletionDelay),
+                new OrphanFiles(database, collector)));
+    policies = new MaintenancePolicies(database, tarn.access);
+    retention = new Retention(database, tarn.access, tables);
+    purges = new Purges(database, tarn.access, resolver, tarn.storage, tarn.queue, collector);
+
+    tarn.queue.register(Survey.JOB, 2, new Survey(database, tables));
+    tarn.queue.every(
+        Duration.ofSeconds(1),
+        "follow-changes",
+        () -> tarn.log.follow("maintenance", 5000, new ChangedTables()));
+    tarn.queue.every(
+        BackgroundJobs.HOUSEKEEPING,
+        "expire-deletion-lists",
+        () -> database.drain(DeletionDao::expire));
+    tarn.queue.every(
+        Duration.ofHours(6), "expire-retired", () -> database.drain(RetiredDao::expire));
+    tarn.queue.every(
+        Duration.ofHours(6),
+        "expire-outside-folders",
+        () -> database.drain(OutsideFolderDao::expire));
+  }
+
+  List<Route> routes() {
+    return Stream.of(
+            new RetentionRoutes(resolver, retention).routes(),
+            new MaintenanceRoutes(resolver, policies, maintainer).routes())
+        .flatMap(List::stream)
+        .toList();
+  }
+}

@@ -1,0 +1,134 @@
+package dev.tarn.table;
+
+import com.google.common.collect.Lists;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.tarn.db.OverloadedException;
+import dev.tarn.storage.ConfinedFiles;
+import dev.tarn.storage.Text;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.GenericManifestFile;
+import org.apache.iceberg.GenericPartitionFieldSummary;
+import org.apache.iceberg.InternalData;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.exceptions.RESTException;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.types.Types;
+
+/**
+ * The one way from a snapshot to its files. It reads only paths, formats and sizes, so it needs no
+ * schema or partition spec, and works on snapshots that have left the table's metadata. A file that
+ * is missing is a {@link NotFoundException}, and one that cannot be parsed a {@link Malformed}.
+ */
+public record ManifestWalk(ConfinedFiles files, Budget budget) {
+  private static final int MEGABYTES_AT_ONCE =
+      (int) ((Runtime.getRuntime().maxMemory() / 16) >> 20);
+
+  /** The field ids and status codes are those of a manifest entry in the table specification. */
+  private static final Schema ENTRY =
+      new Schema(
+          Types.NestedField.required(0, "status", Types.IntegerType.get()),
+          Types.NestedField.required(
+              2,
+              "data_file",
+              Types.StructType.of(DataFile.FILE_PATH, DataFile.FILE_FORMAT, DataFile.FILE_SIZE)));
+
+  private static final int ADDED = 1;
+  private static final int DELETED = 2;
+
+  /** A manifest is read into memory whole, so large ones take turns. Jobs hold up no request. */
+  public enum Budget {
+    REQUESTS,
+    JOBS;
+
+    @SuppressWarnings("ImmutableEnumChecker")
+    private final Semaphore megabytes = new Semaphore(MEGABYTES_AT_ONCE);
+  }
+
+  /**
+   * A data or delete file as a manifest lists it.
+   *
+   * @param live false if the entry only records that the file was removed
+   */
+  public record Listed(String path, String format, long bytes, boolean added, boolean live) {}
+
+  /** A file that was read whole, but is no manifest or manifest list. */
+  public static final class Malformed extends RuntimeException {
+    Malformed(String path, Exception cause) {
+      super(
+          Text.quote(path) + " is not a manifest or manifest list, or inflates to an absurd size",
+          cause);
+    }
+  }
+
+  public List<ManifestFile> manifests(String manifestList) {
+    return parsing(
+        manifestList,
+        () -> {
+          try (CloseableIterable<ManifestFile> manifests =
+              InternalData.read(FileFormat.AVRO, files.manifests().newInputFile(manifestList))
+                  .setRootType(GenericManifestFile.class)
+                  .setCustomType(
+                      ManifestFile.PARTITION_SUMMARIES_ELEMENT_ID,
+                      GenericPartitionFieldSummary.class)
+                  .project(ManifestFile.schema())
+                  .build()) {
+            return Lists.newArrayList(manifests);
+          }
+        });
+  }
+
+  public void forEachFile(ManifestFile manifest, Consumer<Listed> visitor) {
+    int megabytes = (int) Math.max(0, Math.min(manifest.length() >> 20, MEGABYTES_AT_ONCE));
+    if (!Uninterruptibles.tryAcquireUninterruptibly(
+        budget.megabytes, megabytes, Duration.ofSeconds(30))) {
+      throw new OverloadedException("The server is busy reading other large manifests.");
+    }
+    try (CloseableIterable<StructLike> entries =
+        InternalData.read(FileFormat.AVRO, files.manifests().newInputFile(manifest))
+            .project(ENTRY)
+            .build()) {
+      Iterator<StructLike> rows = parsing(manifest.path(), entries::iterator);
+      // The visitor runs outside of parsing, so that its own failures are not blamed on the file.
+      while (parsing(manifest.path(), rows::hasNext)) {
+        visitor.accept(parsing(manifest.path(), () -> listed(rows.next())));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } finally {
+      budget.megabytes.release(megabytes);
+    }
+  }
+
+  private static Listed listed(StructLike entry) {
+    int status = entry.get(0, Integer.class);
+    StructLike file = entry.get(1, StructLike.class);
+    return new Listed(
+        file.get(0, Object.class).toString(),
+        file.get(1, Object.class).toString(),
+        file.get(2, Long.class),
+        status == ADDED,
+        status != DELETED);
+  }
+
+  private static <T> T parsing(String path, Callable<T> reader) {
+    try {
+      return reader.call();
+    } catch (RESTException | NotFoundException storageOrConfinement) {
+      throw storageOrConfinement;
+    } catch (Exception e) {
+      throw new Malformed(path, e);
+    }
+  }
+}

@@ -1,0 +1,61 @@
+package dev.tarn.table;
+
+import com.google.common.base.Ascii;
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.EntryName;
+import dev.tarn.jobs.Job;
+import dev.tarn.storage.Text;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.exceptions.BadRequestException;
+
+/**
+ * The properties by which a table asks for background work itself, with no policy from an admin.
+ */
+public final class TableManagement {
+  /** BigLake's switch. */
+  public static final String ENABLED = "gcp.biglake.table-management.enabled";
+
+  public static final String JOB = "maintain";
+
+  private static final List<String> SWITCHES =
+      List.of(ENABLED, TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED);
+
+  private TableManagement() {}
+
+  public static Job job(Entry table) {
+    return new Job(JOB, table.catalog().id(), table.id());
+  }
+
+  /** A switch as a person typed it; empty if it is not set, or is neither true nor false. */
+  public static Optional<Boolean> flag(Map<String, String> properties, String key) {
+    return Optional.ofNullable(properties.get(key))
+        .map(value -> Ascii.toLowerCase(value.strip()))
+        .filter(value -> value.equals("true") || value.equals("false"))
+        .map(Boolean::valueOf);
+  }
+
+  /** Anything but a plain true may mean that something else still uses the table's files. */
+  public static boolean allowsDeleting(TableMetadata table) {
+    return !table.properties().containsKey(TableProperties.GC_ENABLED)
+        || flag(table.properties(), TableProperties.GC_ENABLED).orElse(false);
+  }
+
+  /** Whether a commit turns a switch, so that the table's job has to look at it. */
+  public static boolean isSwitched(Map<String, String> before, Map<String, String> after) {
+    return SWITCHES.stream().anyMatch(key -> !flag(before, key).equals(flag(after, key)));
+  }
+
+  public static void checkSwitch(
+      EntryName table, Map<String, String> before, Map<String, String> after) {
+    String value = after.get(ENABLED);
+    if (value != null && !value.equals(before.get(ENABLED)) && flag(after, ENABLED).isEmpty()) {
+      throw new BadRequestException(
+          "Cannot set %s=%s on %s. Set it to 'true' or 'false'.",
+          ENABLED, Text.quote(value), table);
+    }
+  }
+}

@@ -1,0 +1,63 @@
+package dev.tarn.table.commit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tarn.access.Caller;
+import dev.tarn.catalog.Entry;
+import dev.tarn.db.Database;
+import dev.tarn.jobs.JobDao;
+import dev.tarn.table.TableManagement;
+import dev.tarn.table.retired.RetiredDao;
+import dev.tarn.table.retired.Retirement;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+
+/** A commit's dealings with snapshots that leave a table: it makes room, and records what left. */
+public record Retirements(Database database, Headroom headroom, Duration deletionDelay) {
+  /**
+   * Adds to a commit the record of what it retires, and the request for the job that it calls for.
+   */
+  PreparedCommit recordedIn(PreparedCommit commit, Caller caller, Headroom.Room room) {
+    PreparedCommit.TableStates table = requireNonNull(commit.table());
+    TableMetadata base = table.base();
+    Entry entry = commit.base();
+    PreparedCommit recorded = withJobRequest(commit);
+    if (base == null) {
+      return recorded;
+    }
+    Map<Long, Instant> byPolicy = new HashMap<>(room.retired());
+    if (caller.equals(Caller.TARN)) {
+      base.snapshots()
+          .forEach(snapshot -> byPolicy.putIfAbsent(snapshot.snapshotId(), Instant.EPOCH));
+    }
+    Retirement retirement =
+        Retirement.between(base, table.next(), table.added(), byPolicy, deletionDelay);
+    return retirement.isEmpty()
+        ? recorded
+        : recorded.then(sql -> RetiredDao.record(sql, entry, retirement));
+  }
+
+  static PreparedCommit withJobRequest(PreparedCommit commit) {
+    PreparedCommit.TableStates table = requireNonNull(commit.table());
+    return TableManagement.isSwitched(
+            table.base() == null ? Map.of() : table.base().properties(), table.next().properties())
+        ? commit.then(sql -> JobDao.enqueue(sql, TableManagement.job(commit.base()), Duration.ZERO))
+        : commit;
+  }
+
+  /**
+   * Whether a request that is sent again has landed before, and its snapshots have been retired
+   * since.
+   */
+  boolean hasRetired(Entry table, List<Snapshot> added) {
+    return !added.isEmpty()
+        && database.query(
+            sql ->
+                added.stream().allMatch(snapshot -> RetiredDao.holds(sql, table.id(), snapshot)));
+  }
+}

@@ -1,0 +1,1 @@
+insert into maintenance_policy select id, id, null, null, false, null from catalog where name = 'old';
