@@ -126,4 +126,13 @@ drop table history;
 -- The search index follows the log from here on.
 drop function note_search_change cascade;
 
-insert into change_cursor select 'search', last_position from change_head;
+-- Without a cursor it is built again, which also makes up for changes that it had yet to index.
+insert into change_cursor select 'search', last_position from change_head where not exists (select from search_change);
+
+insert into job (kind, subject, catalog_id, due_at)
+select 'index', id, catalog_id, now() from search_unread join entry using (id) where state = 'LIVE';
+
+-- A namespace's comment is indexed with its name.
+delete from change_cursor where exists (select from search_unread join namespace using (id));
+
+drop table search_change, search_unread;

@@ -32,7 +32,10 @@ public record ChangeLog(Database database) {
 
   /** Deals with the log in a transaction that also moves its cursor, so with each change once. */
   public interface Follower {
-    /** Deals with the changes past one position, up to and including another. */
+    /**
+     * Deals with the changes past one position, up to and including another. A batch may end inside
+     * a transaction.
+     */
     void follow(Handle sql, long after, long through);
 
     /** Makes up for unseen changes: the cursor is new, or what came after it has expired. */

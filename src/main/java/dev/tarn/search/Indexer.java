@@ -6,107 +6,90 @@ import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.Resolver;
 import dev.tarn.change.ChangeLog;
-import dev.tarn.concurrent.Threads;
 import dev.tarn.db.Database;
+import dev.tarn.jobs.Job;
+import dev.tarn.jobs.JobDao;
+import dev.tarn.jobs.JobQueue;
 import dev.tarn.table.MetadataFile;
 import dev.tarn.table.MetadataFiles;
+import java.time.Duration;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Queue;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.Executor;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.view.ViewMetadata;
 import org.jdbi.v3.core.Handle;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * Follows the change log, in two steps, so that a slow bucket delays no name: first names, which
- * Postgres has, then details, which are in metadata files.
+ * Keeps the search index up to date, in two steps, so that a slow bucket delays no name. It indexes
+ * names, which Postgres has, as it follows the change log. A job for each table or view then reads
+ * the columns and the comment from its metadata file.
  */
-public record Indexer(
-    Database database, Resolver resolver, MetadataFiles metadataFiles, Executor storageCalls) {
-  private static final Logger LOG = LoggerFactory.getLogger(Indexer.class);
+public record Indexer(Database database, Resolver resolver, MetadataFiles metadataFiles)
+    implements ChangeLog.Follower {
+  static final String READ_DETAILS = "index";
+  private static final Job REBUILD = Job.global("rebuild-index");
 
-  public void indexNames(ChangeLog log) {
-    log.follow(
-        "search",
-        5000,
-        new ChangeLog.Follower() {
-          @Override
-          public void follow(Handle sql, long after, long through) {
-            IndexDao.noteChanges(sql, after, through);
-          }
+  /** Jobs run in the order in which they came due, so this puts one ahead of any backlog. */
+  private static final Duration URGENT = Duration.ofDays(-1);
 
-          @Override
-          public void startOver(Handle sql) {
-            IndexDao.noteAll(sql);
-          }
-        });
-    while (database.isPrimary() && database.query(IndexDao::hasChanges)) {
-      database.transact(
-          sql -> {
-            IndexDao.lock(sql);
-            Set<UUID> changed = new HashSet<>(IndexDao.takeChanges(sql));
-            List<Subject> live = SearchDao.subjects(sql, changed);
-            live.forEach(subject -> changed.remove(subject.id()));
-            IndexDao.remove(sql, changed);
-            IndexDao.putNames(sql, live);
-          });
+  public void register(JobQueue queue) {
+    queue.register(READ_DETAILS, 4, (job, failures) -> indexDetails(job.subject()));
+    queue.register(REBUILD.kind(), 1, (job, failures) -> rebuild());
+  }
+
+  @Override
+  public void follow(Handle sql, long after, long through) {
+    indexNames(sql, IndexDao.redescribed(sql, after, through), URGENT);
+    IndexDao.rereadChangedCatalogs(sql, after, through);
+  }
+
+  @Override
+  public void startOver(Handle sql) {
+    JobDao.enqueue(sql, REBUILD, Duration.ZERO);
+  }
+
+  private Optional<Duration> rebuild() {
+    List<UUID> page = database.query(sql -> IndexDao.idsAfter(sql, new UUID(0, 0)));
+    while (!page.isEmpty()) {
+      List<UUID> ids = page;
+      database.transact(sql -> indexNames(sql, ids, Duration.ZERO));
+      page = database.query(sql -> IndexDao.idsAfter(sql, ids.get(ids.size() - 1)));
+    }
+    return Optional.empty();
+  }
+
+  private static void indexNames(Handle sql, Collection<UUID> ids, Duration detailsDueIn) {
+    if (ids.isEmpty()) {
+      return;
+    }
+    IndexDao.lock(sql);
+    List<Subject> live = SearchDao.subjects(sql, ids);
+    Set<UUID> gone = new HashSet<>(ids);
+    live.forEach(subject -> gone.remove(subject.id()));
+    IndexDao.remove(sql, gone);
+    IndexDao.putNames(sql, live);
+    for (Subject subject : live) {
+      if (subject.isNamespace()) {
+        IndexDao.putDetails(sql, subject.id(), Details.of(subject.comment()));
+      } else {
+        Job job = new Job(READ_DETAILS, subject.namespace().catalog().id(), subject.id());
+        JobDao.enqueue(sql, job, detailsDueIn);
+      }
     }
   }
 
-  public void indexDetails() {
-    while (database.isPrimary() && database.query(IndexDao::hasUnread)) {
-      Map<UUID, UUID> tickets =
-          database.inTransaction(
-              sql -> {
-                IndexDao.lock(sql);
-                return IndexDao.leaseUnread(sql);
-              });
-      Map<UUID, Details> read = read(tickets.keySet());
-      database.transact(
-          sql -> {
-            IndexDao.lock(sql);
-            IndexDao.putDetails(sql, tickets, read);
-          });
+  /** If the table changes while its file is read, the queue runs this again. */
+  private Optional<Duration> indexDetails(UUID id) {
+    Entry entry = resolver.permitted(Caller.TARN, List.of(id), Permission.TABLES_GET).get(id);
+    if (entry != null) {
+      Details details = read(entry);
+      database.transact(sql -> IndexDao.putDetails(sql, id, details));
     }
-  }
-
-  /** Leaves out what cannot be read now. */
-  private Map<UUID, Details> read(Set<UUID> ids) {
-    Map<UUID, Details> read = new ConcurrentHashMap<>();
-    database.query(sql -> SearchDao.subjects(sql, ids)).stream()
-        .filter(Subject::isNamespace)
-        .forEach(namespace -> read.put(namespace.id(), Details.of(namespace.comment())));
-    Queue<String> failures = new ConcurrentLinkedQueue<>();
-    Threads.joinAll(
-        resolver.permitted(Caller.TARN, ids, Permission.TABLES_GET).values().stream()
-            .map(
-                entry ->
-                    CompletableFuture.runAsync(
-                        () -> {
-                          try {
-                            read.put(entry.id(), read(entry));
-                          } catch (RuntimeException e) {
-                            failures.add(entry.resource().name() + ": " + e.getMessage());
-                          }
-                        },
-                        storageCalls))
-            .toList());
-    if (!failures.isEmpty()) {
-      LOG.warn(
-          "Cannot index the columns of {} tables or views, and will try again. One is {}",
-          failures.size(),
-          failures.peek());
-    }
-    return read;
+    return Optional.empty();
   }
 
   private Details read(Entry entry) {

@@ -28,10 +28,9 @@ final class Discovery {
     recorder = new Recorder(tarn.database, tarn.access, tarn.resolver, tarn.catalogs);
     profiles =
         new Profiles(tarn.entries, tarn.metadataFiles, tarn.storage, tarn.jobs.pool("profile", 4));
-    Indexer indexer =
-        new Indexer(tarn.database, tarn.resolver, tarn.metadataFiles, tarn.jobs.pool("index", 4));
-    tarn.jobs.every(INDEX_POLL, "index-names", () -> indexer.indexNames(tarn.log));
-    tarn.jobs.every(INDEX_POLL, "index-details", indexer::indexDetails);
+    Indexer indexer = new Indexer(tarn.database, tarn.resolver, tarn.metadataFiles);
+    indexer.register(tarn.queue);
+    tarn.jobs.every(INDEX_POLL, "index-names", () -> tarn.log.follow("search", 1000, indexer));
     tarn.queue.every(BackgroundJobs.HOUSEKEEPING, "expire-lineage", recorder::expire);
   }
 

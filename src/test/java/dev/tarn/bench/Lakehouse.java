@@ -97,7 +97,10 @@ record Lakehouse(Lake lake, int tables) {
                   .until(
                       () ->
                           sql.select(
-                                  "select not exists (select from search_change) and not exists (select from search_unread)")
+                                  """
+ select not exists (select from change_pending) and not exists (select from job where kind like '%index')
+   and (select position from change_cursor where name = 'search') = (select last_position from change_head)
+ """)
                               .mapTo(Boolean.class)
                               .one());
               int edges =

@@ -137,6 +137,21 @@ class BackupTest {
             .isEqualTo(copy.load("b").at("/metadata/properties/n"));
         reader.on(restored).load("quiet").ok();
         copy.create("new");
+        await()
+            .atMost(Duration.ofSeconds(30))
+            .untilAsserted(
+                () ->
+                    assertThat(copy.tarn().get("/search?q=quiet+id").at("/hits/0/name"))
+                        .isEqualTo("ns.quiet"));
+        String log =
+            "select string_agg(concat_ws(' ', position, at, transaction_id), ',' order by position) from change_log where position <= 5";
+        assertThat(
+                restored
+                    .database()
+                    .<String, RuntimeException>withHandle(
+                        sql -> sql.select(log).mapTo(String.class).one()))
+            .isEqualTo(
+                server.database().withHandle(sql -> sql.select(log).mapTo(String.class).one()));
       }
       assertThat(tarn("restore", file, "--database-url=" + target))
           .isEqualTo(
@@ -227,9 +242,7 @@ class BackupTest {
                         "region",
                         "later_file",
                         "console_session",
-                        "search_change",
                         "search_document",
-                        "search_unread",
                         "refresh_status",
                         "activation",
                         "deletion_list",

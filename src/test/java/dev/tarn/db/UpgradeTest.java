@@ -5,6 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.io.Resources;
+import dev.tarn.access.Resource;
+import dev.tarn.change.ChangeLog;
+import dev.tarn.change.ChangeLogDao;
+import dev.tarn.change.LoggedChange;
 import dev.tarn.testing.Lake;
 import dev.tarn.testing.Scratch;
 import dev.tarn.testing.TestPostgres;
@@ -17,6 +21,7 @@ import java.util.stream.IntStream;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -92,6 +97,48 @@ class UpgradeTest {
         assertThat(lake.tarn().get(Lake.TABLES + "/live/lineage").json().findValuesAsText("name"))
             .containsExactly("ns.live", "load", "topic");
       }
+    }
+  }
+
+  @Test
+  void movesTheStoredHistoryIntoTheChangeLog() throws IOException {
+    String url = TestPostgres.newDatabase();
+    Migrations.migrate(DatabaseUrl.parse(url).dataSource(), 1);
+    String rows =
+        Resources.toString(Resources.getResource("upgrade/V1.sql"), UTF_8)
+            .replace("$ROOT", "file:///lake");
+    TestPostgres.connect(url).useHandle(sql -> sql.createScript(rows).execute());
+    Migrations.migrate(DatabaseUrl.parse(url).dataSource(), 6);
+    TestPostgres.connect(url)
+        .useHandle(
+            sql ->
+                sql.execute(
+                    """
+        update entry set version = 2, metadata_location = 'second' where name = 'live';
+        update entry set version = 2 where name = 'dropped';
+        insert into history
+        select id, 2, 'second', metadata_sha256, 9, 'add-snapshot 7, add-snapshot -8, set-snapshot-ref', 'user:ann'
+        from entry where name = 'live'
+        """));
+
+    try (Database database = Database.open(DatabaseUrl.parse(url), "")) {
+      long start = new ChangeLog(database).bounds().startPosition();
+      List<LoggedChange> log = database.query(sql -> ChangeLogDao.between(sql, 0, start));
+      assertThat(log.stream().map(change -> change.action() + " " + change.name().name()))
+          .containsExactly(
+              "COMMIT live", "COMMIT dropped", "DROP dropped", "COMMIT live", "CREATE ns");
+      LoggedChange second = log.get(3);
+      assertThat(second.member()).isEqualTo("user:ann");
+      assertThat(second.before()).isEqualTo(log.get(0).after());
+      assertThat(second.details().addedSnapshotIds()).containsExactly(7L, -8L);
+      assertThat(second.name().namespace()).containsExactly("ns");
+      assertThat(second.ancestorIds())
+          .containsExactly(
+              Resource.project("p").id(),
+              second.catalogId(),
+              log.get(4).subjectId(),
+              second.subjectId());
+      assertThat(log.get(4).namespace().properties()).isEqualTo(Map.of("owner", "me"));
     }
   }
 }

@@ -21,7 +21,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -144,20 +143,16 @@ class SearchTest {
   @Test
   void anAppendGivesTheIndexerNoWork() {
     try (TestServer alone = new TestServer(TestPostgres.newDatabase())) {
-      Table table = alone.newLocalLake().newTable("t");
-      Supplier<Long> noted =
-          () ->
-              alone
-                  .database()
-                  .withHandle(
-                      sql ->
-                          sql.select("select last_value from search_change_id_seq")
-                              .mapTo(Long.class)
-                              .one());
-      long before = noted.get();
+      Lake own = alone.newLocalLake();
+      Table table = own.newTable("t");
+      finds(own, "id", "ns.t");
+      // Any work on the table would bring its document back.
+      alone.database().useHandle(sql -> sql.execute("delete from search_document"));
       Lake.append(table);
       table.updateProperties().set("k", "v").commit();
-      assertThat(noted.get()).isEqualTo(before);
+      own.create("later");
+      finds(own, "id", "ns.later");
+      assertThat(names(own, "t")).doesNotContain("ns.t");
     }
   }
 
@@ -248,7 +243,9 @@ class SearchTest {
       finds(own, "lost", "ns.lost");
       finds(own, "id", "ns.sound");
       Files.move(aside, file);
-      alone.database().useHandle(sql -> sql.execute("update search_unread set due_at = now()"));
+      alone
+          .database()
+          .useHandle(sql -> sql.execute("update job set due_at = now() where kind = 'index'"));
       finds(own, "id", "ns.lost", "ns.sound");
     }
   }

@@ -15,12 +15,11 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A TCP proxy in front of Postgres that can lose a COMMIT or its answer. */
 public final class PostgresProxy implements AutoCloseable {
-  /** What happens to the next COMMIT. */
+  /** What happens to the next COMMIT of a change. Those of background work pass. */
   public enum Fault {
     NONE,
     LOSE_ANSWER,
@@ -28,11 +27,25 @@ public final class PostgresProxy implements AutoCloseable {
     LOSE_COMMIT
   }
 
-  /** The everyday swap is a statement that commits by itself. */
-  private static final List<String> COMMITS = List.of("COMMIT\0", "with fence as");
+  /** Spots a statement on one connection: by its text at first, then by its prepared name. */
+  private static final class Statement {
+    private final Set<String> signs = new HashSet<>();
+    private final Pattern prepare;
 
-  private static final Pattern PREPARE_COMMIT =
-      Pattern.compile("(S_\\d+)\0(" + String.join("|", COMMITS) + ")");
+    Statement(String start) {
+      // The text follows the statement's name, which tells it from a parameter that reads the same.
+signs.add("\0" + start);
+      prepare = Pattern.compile("(S_\\d+)\0" + start);
+    }
+
+    boolean isIn(String bytes) {
+      if (signs.stream().noneMatch(bytes::contains)) {
+        return false;
+      }
+      prepare.matcher(bytes).results().forEach(name -> signs.add("\0" + name.group(1) + "\0"));
+      return true;
+    }
+  }
 
   private final int postgresPort;
   private final ServerSocket listener =
@@ -112,8 +125,12 @@ public final class PostgresProxy implements AutoCloseable {
   /** Watches one connection for its COMMITs. */
   private final class Session {
 
-    /** The driver sends the text at first, and from then on the name that it prepared it under. */
-    private final Set<String> commits = new HashSet<>(COMMITS);
+    /** The everyday swap is a statement that commits by itself. */
+    private final Statement swap = new Statement("with fence as");
+
+    private final Statement change = new Statement("with input ");
+    private final Statement commit = new Statement("COMMIT\0");
+    private boolean holdsChange;
 
     private volatile Fault struck = Fault.NONE;
 
@@ -122,13 +139,12 @@ public final class PostgresProxy implements AutoCloseable {
       if (bytes.endsWith("S\0\0\0\4")) {
         roundTrips.incrementAndGet();
       }
-      if (commits.stream().anyMatch(bytes::contains)) {
-        Matcher prepare = PREPARE_COMMIT.matcher(bytes);
-        if (prepare.find()) {
-          commits.add("\0" + prepare.group(1) + "\0");
-        }
+      holdsChange |= change.isIn(bytes);
+      boolean commits = commit.isIn(bytes);
+      if (swap.isIn(bytes) || (commits && holdsChange)) {
         struck = fault.getAndSet(Fault.NONE);
       }
+      holdsChange &= !commits;
       return struck != Fault.LOSE_COMMIT;
     }
 
