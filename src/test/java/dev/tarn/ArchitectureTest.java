@@ -5,11 +5,17 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPac
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import com.google.common.io.Resources;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.tarn.testing.Scratch;
+import java.net.URL;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jdbi.v3.core.Handle;
 import org.junit.jupiter.api.Test;
 
@@ -109,6 +115,28 @@ class ArchitectureTest {
                 call ->
                     call.getTargetOwner().isEquivalentTo(Handle.class)
                         && !call.getName().equals("rollback")))
+        .check(TARN);
+  }
+
+  /** ArchUnit does not import strings, so this looks for the SQL among a class file's constants. */
+  @Test
+  void onlyChangeWritesTheCatalogsTables() {
+    Pattern write =
+        Pattern.compile(
+            "(insert\\s+into|update|delete\\s+from)\\s+(catalog|namespace|entry|change_pending|change_log)\\b");
+    classes()
+        .that(
+            describe(
+                "write catalogs, namespaces, entries or the log",
+                (JavaClass type) -> {
+                  URL file =
+                      Scratch.unchecked(() -> type.getSource().orElseThrow().getUri().toURL());
+                  return write
+                      .matcher(Scratch.unchecked(() -> Resources.toString(file, ISO_8859_1)))
+                      .find();
+                }))
+        .should()
+        .resideInAPackage("dev.tarn.change")
         .check(TARN);
   }
 }

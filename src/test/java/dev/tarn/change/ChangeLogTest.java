@@ -231,8 +231,7 @@ class ChangeLogTest {
                 List.of(second), new Details.Branch("main", first, second, "delete", 0, rows, 0L)),
             tuple(List.of(), new Details.Branch("main", second, first, null, 0, 0, rows)),
             tuple(
-                List.of(third),
-                new Details.Branch("audit", null, third, "append", rows, 0, rows)),
+                List.of(third), new Details.Branch("audit", null, third, "append", rows, 0, rows)),
             tuple(List.of(), null));
     assertThat(details.get(5).branch().name()).contains("nul");
   }

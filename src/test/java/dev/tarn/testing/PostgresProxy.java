@@ -34,7 +34,7 @@ public final class PostgresProxy implements AutoCloseable {
 
     Statement(String start) {
       // The text follows the statement's name, which tells it from a parameter that reads the same.
-signs.add("\0" + start);
+      signs.add("\0" + start);
       prepare = Pattern.compile("(S_\\d+)\0" + start);
     }
 

@@ -74,7 +74,8 @@ class UnknownOutcomeTest {
 
   @Test
   void readsBackACreate() {
-    String file = with(Fault.LOSE_ANSWER, () -> lake.create(Lake.table("new"))).ok().at("/metadata-location");
+    String file =
+        with(Fault.LOSE_ANSWER, () -> lake.create(Lake.table("new"))).ok().at("/metadata-location");
 
     assertThat(lake.load("new").ok().at("/metadata-location")).isEqualTo(file);
   }
