@@ -32,14 +32,10 @@
     <classes.folder>classes</classes.folder>
     <skipTests>false</skipTests>
     <invoker.skip>${skipTests}</invoker.skip>
-    <!-- Tests that need more than a JDK and the jar. The profile of that name lets each in. -->
-    <unless.release>ArchiveIT</unless.release>
-    <unless.trino>TrinoIT</unless.trino>
-    <unless.replication>ReplicationIT</unless.replication>
-    <unless.ceph>CephIT</unless.ceph>
-    <unless.azurite>AzuriteIT</unless.azurite>
-    <unless.testcontainers>ImageIT</unless.testcontainers>
-    <unless.browser>dev/tarn/browser/*</unless.browser>
+    <!-- A JUnit tag expression. Tests that need more than a JDK have a tag: see .github/CONTRIBUTING.md. -->
+    <groups>none() | slow</groups>
+    <!-- Test JVMs are short-lived, so the optimizing compiler costs more than it saves. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <maven.test.skip>false</maven.test.skip>
   </properties>
 
@@ -169,13 +165,93 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- Cloud Storage's client, with only the libraries that its HTTP transport loads. The rest is gRPC. -->
+    <dependency>
+      <groupId>com.google.cloud</groupId>
+      <artifactId>google-cloud-storage</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.google.cloud</groupId>
+      <artifactId>google-cloud-core</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.google.cloud</groupId>
+      <artifactId>google-cloud-core-http</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.google.api</groupId>
+      <artifactId>gax</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.google.http-client</groupId>
+      <artifactId>google-http-client-jackson2</artifactId>
+      <scope>runtime</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.google.http-client</groupId>
+      <artifactId>google-http-client-appengine</artifactId>
+      <scope>runtime</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-java</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-api</artifactId>
+      <version>1.62.0</version>
+      <scope>runtime</scope>
+    </dependency>
     <!-- Google's HTTP client needs the Context class from this jar, and nothing else of gRPC. -->
     <dependency>
       <groupId>io.grpc</groupId>
       <artifactId>grpc-api</artifactId>
       <scope>runtime</scope>
     </dependency>
-    <!-- Tarn takes only the names of properties from it, which the compiler copies. -->
+    <!-- Tarn takes only the names of properties from these two, which the compiler copies. -->
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-gcp</artifactId>
+      <version>${iceberg.version}</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-aws</artifactId>
@@ -357,6 +433,16 @@
       <version>10.10</version>
     </dependency>
     <dependency>
+      <groupId>com.nimbusds</groupId>
+      <artifactId>oauth2-oidc-sdk</artifactId>
+      <version>11.39</version>
+    </dependency>
+    <dependency>
+      <groupId>org.hdrhistogram</groupId>
+      <artifactId>HdrHistogram</artifactId>
+      <version>2.2.2</version>
+    </dependency>
+    <dependency>
       <groupId>gg.jte</groupId>
       <artifactId>jte-runtime</artifactId>
       <version>${jte.version}</version>
@@ -469,12 +555,6 @@
     </dependency>
     <dependency>
       <groupId>org.apache.iceberg</groupId>
-      <artifactId>iceberg-gcp</artifactId>
-      <version>${iceberg.version}</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-azure</artifactId>
       <version>${iceberg.version}</version>
       <scope>test</scope>
@@ -487,17 +567,6 @@
         <exclusion>
           <groupId>com.azure</groupId>
           <artifactId>azure-core-http-netty</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>com.google.cloud</groupId>
-      <artifactId>google-cloud-storage</artifactId>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>dev.cel</groupId>
-          <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
     </dependency>
@@ -561,7 +630,7 @@
         <version>3.16.0</version>
         <configuration>
           <testExcludes>
-            <testExclude>${unless.browser}</testExclude>
+            <testExclude>dev/tarn/browser/*</testExclude>
           </testExcludes>
         </configuration>
       </plugin>
@@ -639,6 +708,8 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
+          <!-- The tests mostly wait. Each JVM has a Postgres and servers of its own. -->
+          <forkCount>2</forkCount>
           <systemPropertyVariables>
             <!-- Or the JDK's client may reuse a connection just as the server closes it as idle. -->
             <jdk.httpclient.keepalive.timeout>10</jdk.httpclient.keepalive.timeout>
@@ -692,15 +763,6 @@
             <tarn.version>${project.version}</tarn.version>
             <jdk.httpclient.keepalive.timeout>10</jdk.httpclient.keepalive.timeout>
           </systemPropertyVariables>
-          <excludes>
-            <exclude>${unless.release}</exclude>
-            <exclude>${unless.trino}</exclude>
-            <exclude>${unless.replication}</exclude>
-            <exclude>${unless.ceph}</exclude>
-            <exclude>${unless.azurite}</exclude>
-            <exclude>${unless.testcontainers}</exclude>
-            <exclude>${unless.browser}</exclude>
-          </excludes>
           <environmentVariables>
             <NO_GCE_CHECK>true</NO_GCE_CHECK>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
@@ -808,7 +870,7 @@
     <profile>
       <id>release</id>
       <properties>
-        <unless.release>none</unless.release>
+        <groups>release</groups>
       </properties>
       <build>
         <plugins>
@@ -872,7 +934,7 @@
     <profile>
       <id>trino</id>
       <properties>
-        <unless.trino>none</unless.trino>
+        <groups>trino</groups>
       </properties>
       <build>
         <plugins>
@@ -899,18 +961,11 @@
         </plugins>
       </build>
     </profile>
-    <!-- Needs Debian's postgresql and pgbouncer packages. -->
-    <profile>
-      <id>replication</id>
-      <properties>
-        <unless.replication>none</unless.replication>
-      </properties>
-    </profile>
     <!-- Needs Chromium on PATH. Playwright's driver is 200 MB, so other builds do not even compile these tests. -->
     <profile>
       <id>browser</id>
       <properties>
-        <unless.browser>none</unless.browser>
+        <groups>browser</groups>
       </properties>
       <dependencies>
         <dependency>
@@ -920,20 +975,16 @@
           <scope>test</scope>
         </dependency>
       </dependencies>
-    </profile>
-    <!-- Needs Debian's radosgw, ceph-mon and ceph-osd packages. -->
-    <profile>
-      <id>ceph</id>
-      <properties>
-        <unless.ceph>none</unless.ceph>
-      </properties>
-    </profile>
-    <!-- Needs azurite-blob, from npm's azurite package, on the PATH. -->
-    <profile>
-      <id>azurite</id>
-      <properties>
-        <unless.azurite>none</unless.azurite>
-      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <testExcludes combine.self="override"/>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <id>fuzz</id>
@@ -949,6 +1000,8 @@
                 </goals>
                 <configuration>
                   <test>ParserFuzzTest#noBytesGiveA500</test>
+                  <groups>none() | any()</groups>
+                  <forkCount>1</forkCount>
                   <workingDirectory>${project.build.directory}/fuzz</workingDirectory>
                   <environmentVariables>
                     <JAZZER_FUZZ>1</JAZZER_FUZZ>
@@ -965,12 +1018,6 @@
         </plugins>
       </build>
     </profile>
-    <profile>
-      <id>testcontainers</id>
-      <properties>
-        <unless.testcontainers>none</unless.testcontainers>
-      </properties>
-    </profile>
     <!-- On JDK 25, Spotless refuses every formatter that runs on JDK 17. -->
     <profile>
       <id>jdk-25</id>
@@ -986,6 +1033,7 @@
       <id>bench</id>
       <properties>
         <invoker.skip>true</invoker.skip>
+        <argLine/>
       </properties>
       <build>
         <plugins>

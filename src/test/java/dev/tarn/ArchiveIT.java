@@ -22,12 +22,14 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The release archives, as someone who downloads one meets them. */
+@Tag("release")
 class ArchiveIT {
   private static final String RELEASE = "tarn-" + System.getProperty("tarn.version");
   private static final boolean ROOT = new UnixSystem().getUid() == 0;
@@ -47,7 +49,8 @@ class ArchiveIT {
           .isEqualTo(libraries(jar.getManifest().getMainAttributes().getValue("Class-Path")));
     }
     assertThat(listing)
-        .doesNotContain("hadoop", "netty", "grpc-core", "protobuf", "httpclient-4", "cdi-api");
+        .doesNotContain(
+            "hadoop", "netty", "grpc-core", "grpc-stub", "proto-google", "httpclient-4", "cdi-api");
     assertThat(Files.size(archive(system))).isLessThan(megabytes * 1_000_000L);
   }
 

@@ -16,11 +16,13 @@ import dev.tarn.testing.azure.FakeEntra;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * The server's own use of Azure's storage, against Azurite, which has no hierarchical namespace.
  */
+@Tag("azurite")
 class AzuriteIT {
   private static FakeEntra entra;
   private static Azurite azurite;

@@ -29,6 +29,7 @@ import org.apache.iceberg.aws.s3.VendedCredentialsProvider;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
@@ -38,6 +39,7 @@ import software.amazon.awssdk.services.s3.model.S3Exception;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
 /** Catalogs on S3, against Ceph's gateway, which enforces session policies. */
+@Tag("ceph")
 class CephIT {
   private static final List<String> EVERYTHING = List.of("read", "list", "write", "delete");
 

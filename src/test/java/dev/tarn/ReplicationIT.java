@@ -31,9 +31,11 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Two regions, PgBouncer and restarts, on Debian's Postgres. */
+@Tag("replication")
 class ReplicationIT {
   private final Deque<AutoCloseable> started = new ArrayDeque<>();
   private final DebianPostgres usDatabase = own(DebianPostgres.startPrimary());

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -29,6 +30,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Its Google account has a role on the bucket of {@code end_user} alone, so the rest need vended
  * tokens.
  */
+@Tag("trino")
 class TrinoIT {
   private static final String GOOGLE_ACCOUNT = "trino@test.iam.gserviceaccount.com";
 

@@ -7,6 +7,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.iceberg.gcp.GCPProperties;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +36,8 @@ public record Target(
     // As a URI it has no space, line break or brace to mean something in a settings file.
     Optional<URI> host =
         Optional.ofNullable(
-                clientDefaults.getOrDefault("gcs.service.host", clientDefaults.get("s3.endpoint")))
+                clientDefaults.getOrDefault(
+                    GCPProperties.GCS_SERVICE_HOST, clientDefaults.get("s3.endpoint")))
             .map(URI::create);
     Optional<String> region =
         Optional.ofNullable(clientDefaults.get("client.region"))

@@ -25,6 +25,8 @@ import dev.tarn.federation.client.SingleFlight;
 import dev.tarn.federation.client.Transport;
 import dev.tarn.storage.Storage;
 import dev.tarn.storage.VendedCredential;
+import dev.tarn.storage.gcs.GoogleCloud;
+import dev.tarn.storage.s3.AmazonCloud;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -294,12 +296,10 @@ public final class RemoteCache implements AutoCloseable {
     // cannot be used by another.
     return signIn instanceof RemoteEndpoint.SignIn.SigV4 aws
         ? new SigV4Session(
-            storage
-                .awsIdentity(aws.role(), aws.region(), catalog.name().toString())
-                .resolveCredentials(),
+            AmazonCloud.of(storage).assume(aws.role(), aws.region(), catalog.name().toString()),
             aws.region())
         : Session.google(
-            storage.googleToken(catalog.settings().serviceAccount()),
+            GoogleCloud.of(storage).token(catalog.settings().serviceAccount()),
             ((RemoteEndpoint.SignIn.Google) signIn).project());
   }
 

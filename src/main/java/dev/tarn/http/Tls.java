@@ -2,10 +2,13 @@ package dev.tarn.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.api.client.util.PemReader;
+import com.google.api.client.util.PemReader.Section;
 import com.google.common.primitives.Bytes;
 import dev.tarn.db.StartupException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -19,30 +22,26 @@ import java.security.cert.CertificateFactory;
 import java.security.spec.PKCS8EncodedKeySpec;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
 
 /** A certificate chain and its private key, in PEM files. */
 public record Tls(Path certificate, Path key) {
-  private static final Pattern PEM =
-      Pattern.compile("-----BEGIN ([A-Z ]+)-----([A-Za-z0-9+/=\\s]+)-----END \\1-----");
-
   SslContextFactory.Server load() {
     try {
       List<Certificate> chain = new ArrayList<>();
       for (var block : blocks(certificate, "CERTIFICATE")) {
         chain.add(
             CertificateFactory.getInstance("X.509")
-                .generateCertificate(new ByteArrayInputStream(decode(block))));
+                .generateCertificate(new ByteArrayInputStream(block.getBase64DecodedBytes())));
       }
       PublicKey publicKey = chain.get(0).getPublicKey();
       var block = blocks(key, "(RSA |EC )?PRIVATE KEY").get(0);
       byte[] pkcs8 =
-          block.group(1).equals("PRIVATE KEY") ? decode(block) : toPkcs8(decode(block), publicKey);
+          block.getTitle().equals("PRIVATE KEY")
+              ? block.getBase64DecodedBytes()
+              : toPkcs8(block.getBase64DecodedBytes(), publicKey);
       PrivateKey privateKey =
           KeyFactory.getInstance(publicKey.getAlgorithm())
               .generatePrivate(new PKCS8EncodedKeySpec(pkcs8));
@@ -62,12 +61,21 @@ public record Tls(Path certificate, Path key) {
     }
   }
 
-  private static List<MatchResult> blocks(Path file, String label) throws IOException {
-    var blocks =
-        PEM.matcher(new String(Files.readAllBytes(file), UTF_8))
-            .results()
-            .filter(block -> block.group(1).matches(label))
-            .toList();
+  private static List<Section> blocks(Path file, String label) throws IOException {
+    // The reader takes no byte order mark, and no spaces around a line.
+    String text =
+        new String(Files.readAllBytes(file), UTF_8).replaceAll("(?m)^[\\h\\uFEFF]+|\\h+$", "");
+    PemReader pem = new PemReader(new StringReader(text));
+    List<Section> blocks = new ArrayList<>();
+    try {
+      for (Section block = pem.readNextSection(); block != null; block = pem.readNextSection()) {
+        if (block.getTitle().matches(label)) {
+          blocks.add(block);
+        }
+      }
+    } catch (IllegalArgumentException notBase64) {
+      // An encrypted key in OpenSSL's older form has headers. Its text must stay out of the error.
+    }
     if (blocks.isEmpty()) {
       throw new StartupException(
           "Cannot use %s: it has no %s in PEM."
@@ -75,10 +83,6 @@ public record Tls(Path certificate, Path key) {
                   file, label.equals("CERTIFICATE") ? "certificate" : "unencrypted private key"));
     }
     return blocks;
-  }
-
-  private static byte[] decode(MatchResult block) {
-    return Base64.getMimeDecoder().decode(block.group(2));
   }
 
   /** OpenSSL's older key forms lack only the algorithm, which the certificate's key starts with. */

@@ -56,7 +56,7 @@ public record Location(Scheme scheme, String bucket, String path) {
           "[a-z0-9][a-z0-9-]{1,61}[a-z0-9]@[a-z0-9]{3,24}\\.dfs\\.core\\.(windows\\.net|usgovcloudapi\\.net|chinacloudapi\\.cn)");
 
   /** Azure reads a backslash as a slash, and drops a name's last dots. */
-  private static final Pattern AZURE_DETOUR = Pattern.compile("\\\\|/[. ]+(/|$)");
+  private static final Pattern AZURE_ALIAS = Pattern.compile("\\\\|/[. ]+(/|$)");
 
   /** To Iceberg's clients, Hadoop's s3a, s3n and abfs name the same files as s3 and abfss. */
   private static final Pattern CLOUD =
@@ -95,7 +95,7 @@ public record Location(Scheme scheme, String bucket, String path) {
             text,
             "write it as abfss://CONTAINER@ACCOUNT.dfs.core.windows.net/PATH, with the container and account in lower case");
       }
-      if (AZURE_DETOUR.matcher(text).find()) {
+      if (AZURE_ALIAS.matcher(text).find()) {
         throw invalid(
             text,
             "Azure would take a backslash, or a segment of only dots and spaces, for another path");

@@ -42,6 +42,6 @@ public interface ObjectStore {
     return anyFile(folder, file -> true);
   }
 
-  /** Clears away what is left of a folder whose files were deleted. */
-  void removeEmptyFolders(Location folder);
+  /** Removes the empty folders under one. A bucket has none: its folders are only prefixes. */
+  default void removeEmptyFolders(Location folder) {}
 }

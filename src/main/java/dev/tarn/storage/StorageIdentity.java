@@ -19,6 +19,6 @@ public sealed interface StorageIdentity {
     }
   }
 
-  /** Nobody: enough to learn whether a bucket exists. */
+  /** No credential at all, which is enough to learn whether a bucket exists. */
   record Anonymous() implements StorageIdentity {}
 }

@@ -1,11 +1,8 @@
 package dev.tarn.storage;
 
-import static java.util.Objects.requireNonNull;
-
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Expiry;
-import com.google.auth.oauth2.AccessToken;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -16,8 +13,8 @@ import java.util.function.Supplier;
 /** Keeps tokens while they have enough life left, and mints each only once at a time. */
 public final class TokenCache<K, T> {
   /**
-   * How long to keep a token that is too short from the start. Compute Engine hands out one token
-   * until its last minutes, so there are times when no longer one can be had.
+   * How long to keep a token that is close to expiry when it arrives. Compute Engine hands out one
+   * token until its last minutes, so there are times when no longer one can be had.
    */
   private static final Duration SHORT_TOKEN_REUSE = Duration.ofSeconds(10);
 
@@ -39,10 +36,6 @@ public final class TokenCache<K, T> {
 
   public void forget(K key) {
     tokens.invalidate(key);
-  }
-
-  public static Instant expiry(AccessToken token) {
-    return requireNonNull(token.getExpirationTime(), "Google's token has no expiry").toInstant();
   }
 
   private static Duration keepFor(Instant expiry, Duration minimumLife) {

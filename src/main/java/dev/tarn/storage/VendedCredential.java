@@ -13,7 +13,7 @@ import java.util.Map;
  */
 public record VendedCredential(
     String prefix, Map<String, String> config, String refreshEndpointKey, Instant expires) {
-  /** Clients refresh five minutes before expiry, without a pause if the new token is as short. */
+  /** Clients refresh five minutes before expiry, and would spin on tokens that end sooner. */
   public static final Duration MINIMUM_LIFE = Duration.ofMinutes(15);
 
   @Override

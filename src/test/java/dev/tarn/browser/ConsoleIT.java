@@ -12,9 +12,11 @@ import dev.tarn.testing.Scratch;
 import dev.tarn.testing.TestServer;
 import java.net.URI;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What people do in the console, in a real browser. */
+@Tag("browser")
 class ConsoleIT {
   private final TestServer server = TestServer.shared();
 

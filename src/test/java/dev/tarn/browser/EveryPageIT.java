@@ -9,9 +9,11 @@ import dev.tarn.testing.Deployment;
 import dev.tarn.testing.Scratch;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Opens every page in the console's route table. */
+@Tag("browser")
 class EveryPageIT {
   private static final String SCRIPT = "<script>alert(1)</script>\"'><img src=x onerror=alert(2)>";
 

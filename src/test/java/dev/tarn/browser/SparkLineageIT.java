@@ -5,9 +5,11 @@ import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertTha
 import com.microsoft.playwright.Locator;
 import dev.tarn.testing.Lake;
 import dev.tarn.testing.SparkLineage;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** From Spark's CREATE TABLE AS SELECT, through the OpenLineage listener, to the browser. */
+@Tag("browser")
 class SparkLineageIT {
   @Test
   void aSearchFindsTheNewTableAndItsGraphShowsWhereItCameFrom() {

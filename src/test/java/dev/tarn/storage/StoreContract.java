@@ -4,8 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tarn.storage.adls.AzureCloud;
 import dev.tarn.storage.adls.AzureSettings;
+import dev.tarn.storage.gcs.GoogleCloud;
 import dev.tarn.storage.gcs.GoogleSettings;
+import dev.tarn.storage.local.LocalDisk;
+import dev.tarn.storage.s3.AmazonCloud;
 import dev.tarn.storage.s3.AwsSettings;
 import dev.tarn.testing.Deployment;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -23,16 +27,21 @@ public final class StoreContract {
   }
 
   public static Storage storage(AwsSettings aws, AzureSettings azure) {
-    var google = Deployment.GOOGLE;
-    return new Storage(
-        List.of(),
+    var fake = Deployment.GOOGLE;
+    var google =
         new GoogleSettings(
-            google.storageEndpoint(),
-            google.stsEndpoint(),
-            google.iamCredentialsEndpoint(),
-            Deployment.SERVER_KEY),
-        aws,
-        azure,
+            fake.storageEndpoint(),
+            fake.stsEndpoint(),
+            fake.iamCredentialsEndpoint(),
+            Deployment.SERVER_KEY);
+    return new Storage(
+        scheme ->
+            switch (scheme) {
+              case FILE -> new LocalDisk(List.of());
+              case GS -> new GoogleCloud(google, () -> {});
+              case S3 -> new AmazonCloud(aws, () -> {});
+              case ABFSS -> new AzureCloud(azure, () -> {});
+            },
         new SimpleMeterRegistry());
   }
 

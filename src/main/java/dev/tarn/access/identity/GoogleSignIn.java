@@ -7,9 +7,11 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Expiry;
 import com.google.common.base.Splitter;
-import com.google.common.base.Suppliers;
 import com.google.common.collect.Sets;
+import com.google.common.base.Strings;
 import com.google.common.hash.HashCode;
+import com.nimbusds.oauth2.sdk.http.HTTPRequest;
+import com.nimbusds.oauth2.sdk.http.HTTPResponse;
 import dev.tarn.access.Caller;
 import dev.tarn.access.Members;
 import dev.tarn.db.OverloadedException;
@@ -17,16 +19,12 @@ import dev.tarn.storage.Text;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URLEncoder;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
-import java.util.function.Supplier;
 import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.apache.iceberg.exceptions.ServiceUnavailableException;
 import org.apache.iceberg.util.JsonUtil;
@@ -48,7 +46,7 @@ final class GoogleSignIn {
   private static final Duration KEEP_CALLER = Duration.ofMinutes(1);
 
   private static final Duration KEEP_REFUSAL = Duration.ofSeconds(10);
-  private static final Duration TIMEOUT = Duration.ofSeconds(5);
+  private static final int TIMEOUT_MILLIS = 5_000;
 
   private sealed interface Answer {
     Duration keep();
@@ -66,13 +64,6 @@ final class GoogleSignIn {
   private final Semaphore asking = new Semaphore(64);
   private final String endpoint;
   private final Set<String> clients;
-  private final Supplier<HttpClient> http =
-      Suppliers.memoize(
-          () ->
-              HttpClient.newBuilder()
-                  .version(HttpClient.Version.HTTP_1_1)
-                  .connectTimeout(TIMEOUT)
-                  .build());
   private final Cache<HashCode, Answer> answers =
       Caffeine.newBuilder()
           .initialCapacity(1024)
@@ -109,26 +100,20 @@ final class GoogleSignIn {
   }
 
   private Answer ask(String token) {
-    HttpRequest request =
-        HttpRequest.newBuilder(
-                URI.create(endpoint + "?access_token=" + URLEncoder.encode(token, UTF_8)))
-            .timeout(TIMEOUT)
-            .build();
+    URI uri = URI.create(endpoint + "?access_token=" + URLEncoder.encode(token, UTF_8));
     try {
-      HttpResponse<byte[]> response =
-          http.get().send(request, HttpResponse.BodyHandlers.ofByteArray());
-      if (response.statusCode() == 400 || response.statusCode() == 401) {
+      HTTPResponse response =
+          OidcLogin.send(new HTTPRequest(HTTPRequest.Method.GET, uri), TIMEOUT_MILLIS);
+      if (response.getStatusCode() == 400 || response.getStatusCode() == 401) {
         return new Refused(
             "Google does not know this token: it is expired, revoked, downscoped or from workload"
                 + " federation. Get a new one, as with gcloud auth print-access-token.");
       }
-      if (response.statusCode() == 200) {
-        return read(token, JsonUtil.mapper().readTree(response.body()));
+      if (response.getStatusCode() == 200) {
+        return read(token, JsonUtil.mapper().readTree(Strings.nullToEmpty(response.getBody())));
       }
     } catch (IOException unreachable) {
       // Reported below, without a cause that could quote the URL and so the token.
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
     }
     throw new ServiceUnavailableException(
         "Cannot check the token: Google's tokeninfo does not answer. Try again.");

@@ -1,50 +1,47 @@
 package dev.tarn.access.identity;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
+import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.base.Suppliers;
-import com.google.common.collect.ImmutableMap;
+import com.nimbusds.oauth2.sdk.AuthorizationCode;
+import com.nimbusds.oauth2.sdk.AuthorizationCodeGrant;
+import com.nimbusds.oauth2.sdk.ParseException;
+import com.nimbusds.oauth2.sdk.ResponseType;
+import com.nimbusds.oauth2.sdk.Scope;
+import com.nimbusds.oauth2.sdk.TokenRequest;
+import com.nimbusds.oauth2.sdk.TokenResponse;
+import com.nimbusds.oauth2.sdk.auth.ClientSecretBasic;
+import com.nimbusds.oauth2.sdk.auth.Secret;
+import com.nimbusds.oauth2.sdk.http.HTTPRequest;
+import com.nimbusds.oauth2.sdk.http.HTTPResponse;
+import com.nimbusds.oauth2.sdk.id.ClientID;
+import com.nimbusds.oauth2.sdk.id.State;
+import com.nimbusds.oauth2.sdk.pkce.CodeChallengeMethod;
+import com.nimbusds.oauth2.sdk.pkce.CodeVerifier;
+import com.nimbusds.openid.connect.sdk.AuthenticationRequest;
+import com.nimbusds.openid.connect.sdk.Nonce;
+import com.nimbusds.openid.connect.sdk.OIDCTokenResponse;
+import com.nimbusds.openid.connect.sdk.OIDCTokenResponseParser;
 import dev.tarn.access.identity.SignInSettings.OidcClient;
 import dev.tarn.db.OverloadedException;
 import dev.tarn.storage.Text;
 import java.io.IOException;
 import java.net.URI;
-import java.net.URLEncoder;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
-import java.time.Duration;
-import java.util.Base64;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.Semaphore;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.apache.iceberg.exceptions.ServiceUnavailableException;
-import org.apache.iceberg.util.JsonUtil;
 
 /**
  * OpenID Connect's authorization code flow. The state, nonce and PKCE verifier of an attempt all
  * derive from a key that its browser keeps, so any process can finish what another began.
  */
 public final class OidcLogin {
-  private static final Duration TIMEOUT = Duration.ofSeconds(10);
+  private static final int TIMEOUT_MILLIS = 10_000;
 
   private final OidcClient client;
   private final Sessions sessions;
   private final OidcIssuers issuers;
   private final Semaphore asking = new Semaphore(16);
-  private final Supplier<HttpClient> http =
-      Suppliers.memoize(
-          () ->
-              HttpClient.newBuilder()
-                  .version(HttpClient.Version.HTTP_1_1)
-                  .connectTimeout(TIMEOUT)
-                  .build());
 
   public OidcLogin(OidcClient client, Sessions sessions) {
     this.client = client;
@@ -58,28 +55,18 @@ public final class OidcLogin {
 
   /** Where to send the browser. */
   public String begin(BrowserKey attempt, String redirectUri) {
-    URI endpoint = issuers.endpoint(client.issuer(), "authorization_endpoint");
-    byte[] challenge = ServiceAccounts.hash(attempt.derive("verifier")).asBytes();
-    return endpoint
-        + (endpoint.getRawQuery() == null ? "?" : "&")
-        + form(
-            ImmutableMap.of(
-                "response_type",
-                "code",
-                "client_id",
-                client.id(),
-                "redirect_uri",
-                redirectUri,
-                "scope",
-                client.scope(),
-                "state",
-                attempt.derive("state"),
-                "nonce",
-                attempt.derive("nonce"),
-                "code_challenge",
-                Base64.getUrlEncoder().withoutPadding().encodeToString(challenge),
-                "code_challenge_method",
-                "S256"));
+    return new AuthenticationRequest.Builder(
+            ResponseType.CODE,
+            Scope.parse(client.scope()),
+            new ClientID(client.id()),
+            URI.create(redirectUri))
+        .endpointURI(issuers.endpoint(client.issuer(), "authorization_endpoint"))
+        .state(new State(attempt.derive("state")))
+        .nonce(new Nonce(attempt.derive("nonce")))
+        .codeChallenge(new CodeVerifier(attempt.derive("verifier")), CodeChallengeMethod.S256)
+        .build()
+        .toURI()
+        .toString();
   }
 
   /** Starts a session from the parameters with which the issuer has sent the browser back. */
@@ -88,7 +75,7 @@ public final class OidcLogin {
       throw new NotAuthorizedException(
           "This sign-in began in another browser, or too long ago. Try again.");
     }
-    if (answer.apply("code").isEmpty()) {
+    if (answer.apply("code").isBlank()) {
       throw refusal(answer.apply("error"));
     }
     // Anyone can come this far, so a slow issuer must not hold many of the server's threads.
@@ -104,47 +91,34 @@ public final class OidcLogin {
   }
 
   private String exchange(String code, String redirectUri, String verifier) {
-    Map<String, String> fields =
-        new HashMap<>(
-            Map.of(
-                "grant_type",
-                "authorization_code",
-                "code",
-                code,
-                "redirect_uri",
-                redirectUri,
-                "code_verifier",
-                verifier));
-    HttpRequest.Builder request =
-        HttpRequest.newBuilder(issuers.endpoint(client.issuer(), "token_endpoint"))
-            .header("Content-Type", "application/x-www-form-urlencoded")
-            .timeout(TIMEOUT);
-    String secret = client.secret();
-    if (secret == null) {
-      fields.put("client_id", client.id());
-    } else {
-      // The one method that RFC 6749 makes every issuer support.
-      request.header(
-          "Authorization",
-          "Basic "
-              + Base64.getEncoder()
-                  .encodeToString((encode(client.id()) + ":" + encode(secret)).getBytes(UTF_8)));
-    }
+    URI endpoint = issuers.endpoint(client.issuer(), "token_endpoint");
+    var id = new ClientID(client.id());
+    var grant =
+        new AuthorizationCodeGrant(
+            new AuthorizationCode(code), URI.create(redirectUri), new CodeVerifier(verifier));
+    // Basic authentication is the one method that RFC 6749 makes every issuer support.
+    TokenRequest.Builder request =
+        client.secret() == null
+            ? new TokenRequest.Builder(endpoint, id, grant)
+            : new TokenRequest.Builder(
+                endpoint, new ClientSecretBasic(id, new Secret(client.secret())), grant);
     try {
-      HttpResponse<byte[]> response =
-          http.get()
-              .send(
-                  request.POST(HttpRequest.BodyPublishers.ofString(form(fields))).build(),
-                  HttpResponse.BodyHandlers.ofByteArray());
-      if (response.statusCode() < 500) {
-        JsonNode reply = JsonUtil.mapper().readTree(response.body());
-        return Optional.ofNullable(reply.path("id_token").textValue())
-            .orElseThrow(() -> refusal(reply.path("error").asText("no ID token")));
+      HTTPResponse response = send(request.build().toHTTPRequest(), TIMEOUT_MILLIS);
+      if (response.getStatusCode() < 500) {
+        response.setHeader("Content-Type", "application/json"); // whatever the issuer calls it
+        TokenResponse reply = OIDCTokenResponseParser.parse(response);
+        if (reply instanceof OIDCTokenResponse tokens
+            && tokens.getOIDCTokens().getIDTokenString() != null) {
+          return tokens.getOIDCTokens().getIDTokenString();
+        }
+        String error =
+            reply.indicatesSuccess() ? null : reply.toErrorResponse().getErrorObject().getCode();
+        throw refusal(requireNonNullElse(error, "no ID token"));
       }
+    } catch (ParseException malformed) {
+      throw refusal("no ID token");
     } catch (IOException unreachable) {
       // Reported below, without a cause that could quote the reply and so a token.
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
     }
     throw new ServiceUnavailableException(
         "Cannot sign you in: the token endpoint of %s does not answer. Try again.",
@@ -157,13 +131,11 @@ public final class OidcLogin {
         client.issuer(), Text.quote(error));
   }
 
-  private static String form(Map<String, String> fields) {
-    return fields.entrySet().stream()
-        .map(field -> field.getKey() + "=" + encode(field.getValue()))
-        .collect(joining("&"));
-  }
-
-  private static String encode(String text) {
-    return URLEncoder.encode(text, UTF_8);
+  /** Follows no redirect, which would carry the request's secret to another host. */
+  static HTTPResponse send(HTTPRequest request, int timeoutMillis) throws IOException {
+    request.setConnectTimeout(timeoutMillis);
+    request.setReadTimeout(timeoutMillis);
+    request.setFollowRedirects(false);
+    return request.send();
   }
 }

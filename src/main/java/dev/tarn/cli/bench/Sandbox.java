@@ -15,6 +15,7 @@ import java.util.Queue;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BooleanSupplier;
+import org.apache.iceberg.gcp.GCPProperties;
 import org.jspecify.annotations.Nullable;
 
 /** A new namespace in a catalog. Closing it drops it, with its tables and their files. */
@@ -40,7 +41,7 @@ public final class Sandbox implements AutoCloseable {
       JsonNode config =
           wire.call(endpoint.get("/v1/config" + query)).orFail("read the configuration").json();
       prefix = setting(config, "prefix").map("/v1/"::concat).orElse("/v1");
-      cloudStorage = setting(config, "gcs.service.host").orElse(GoogleSettings.STORAGE);
+      cloudStorage = setting(config, GCPProperties.GCS_SERVICE_HOST).orElse(GoogleSettings.STORAGE);
       String body = "{\"namespace\":[\"" + namespace + "\"],\"properties\":{}}";
       wire.call(endpoint.request("POST", prefix + "/namespaces", body))
           .orFail("create the namespace " + namespace);

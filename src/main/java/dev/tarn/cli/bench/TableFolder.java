@@ -4,10 +4,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.tarn.cli.client.Failure;
 import dev.tarn.storage.Location;
 import dev.tarn.storage.ObjectStore;
-import dev.tarn.storage.Storage;
 import dev.tarn.storage.StorageIdentity;
+import dev.tarn.storage.gcs.GoogleCloud;
 import dev.tarn.storage.gcs.GoogleSettings;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -104,7 +103,7 @@ abstract sealed class TableFolder {
       var google =
           new GoogleSettings(endpoint, GoogleSettings.STS, GoogleSettings.IAM_CREDENTIALS, null);
       store =
-          new Storage(List.of(), google, new SimpleMeterRegistry())
+          new GoogleCloud(google, () -> {})
               .open(List.of(location), new StorageIdentity.EndUser("the vended token", token));
     }
 

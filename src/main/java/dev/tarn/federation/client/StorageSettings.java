@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.iceberg.gcp.GCPProperties;
 
 /**
  * What a client is told of a remote table's storage. Only known storage properties pass: a remote's
@@ -39,9 +40,9 @@ public record StorageSettings(
         "client.refresh-credentials-endpoint",
         "s3\\.(secret-access-key|session-token|sse\\.(type|key|md5))"),
     GCS(
-        "gcs.oauth2.token",
-        "gcs.oauth2.token-expires-at",
-        "gcs.oauth2.refresh-credentials-endpoint",
+        GCPProperties.GCS_OAUTH2_TOKEN,
+        GCPProperties.GCS_OAUTH2_TOKEN_EXPIRES_AT,
+        GCPProperties.GCS_OAUTH2_REFRESH_CREDENTIALS_ENDPOINT,
         "gcs\\.(en|de)cryption-key"),
     ADLS(
         "adls.sas-token.",

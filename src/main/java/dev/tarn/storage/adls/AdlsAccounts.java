@@ -29,7 +29,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Azure's storage accounts, as the server's own identity sees them through the Blob API. */
-public final class AdlsAccounts {
+final class AdlsAccounts {
   static final Duration TIME_LIMIT = Duration.ofSeconds(30);
 
   private static final Logger LOG = LoggerFactory.getLogger(AdlsAccounts.class);
@@ -44,7 +44,7 @@ public final class AdlsAccounts {
   private final AzureSettings settings;
   private final TokenCredential identity;
 
-  public AdlsAccounts(AzureSettings settings) {
+  AdlsAccounts(AzureSettings settings) {
     this.settings = settings;
     Path file = settings.credentialsFile();
     TokenCredential own = file == null ? ambientIdentity() : servicePrincipal(file);
@@ -106,7 +106,7 @@ public final class AdlsAccounts {
   }
 
   private static RuntimeException cannotSignIn(Throwable cause) {
-    // Logged here, because the SDK would throw a cause in place of the exception that holds it.
+    // The cause is logged and not attached, because the SDK would unwrap it and throw that.
     LOG.warn("Cannot sign in to Azure: {}", cause.getMessage());
     return new ServiceUnavailableException(
         "Cannot sign in to Azure as the server. Give it a managed or workload identity, or start it with --azure-credentials-file, and check its log.");

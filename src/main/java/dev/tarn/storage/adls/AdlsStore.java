@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * Azure Data Lake Storage. A write is one request that the service itself makes create-only;
  * Iceberg's ADLSFileIO checks beforehand, which two writers can both pass.
  */
-public record AdlsStore(AdlsAccounts accounts) implements ObjectStore {
+record AdlsStore(AdlsAccounts accounts) implements ObjectStore {
   @Override
   public Optional<byte[]> read(Location file, int maxBytes) {
     if (file.path().isEmpty()) {
@@ -54,7 +54,7 @@ public record AdlsStore(AdlsAccounts accounts) implements ObjectStore {
           && BlobErrorCode.BLOB_NOT_FOUND.equals(answer.getErrorCode())) {
         return Optional.empty();
       }
-      // No range fits an empty file.
+      // The service answers 416 to any range of an empty file.
       if (status(e) != 416) {
         throw failure("read", file, e);
       }

@@ -14,12 +14,12 @@ import java.util.stream.Stream;
 import org.apache.iceberg.util.JsonUtil;
 
 /** The Credential Access Boundary that holds a Cloud Storage token to some folders. */
-public record AccessBoundary(List<Location> folders, boolean writable) {
+record AccessBoundary(List<Location> folders, boolean writable) {
   private static final int MAX_CHARACTERS = 2048;
   private static final int MAX_RULES = 10;
 
   /** Whether Google's token service takes the boundary, for readers and for writers. */
-  public static boolean fits(List<Location> folders) {
+  static boolean fits(List<Location> folders) {
     return folders.stream().map(Location::bucket).distinct().count() <= MAX_RULES
         && Stream.of(true, false)
             .map(writable -> new AccessBoundary(folders, writable).toJson())

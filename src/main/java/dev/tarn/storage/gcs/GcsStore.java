@@ -1,18 +1,29 @@
 package dev.tarn.storage.gcs;
 
-import com.google.api.client.http.ByteArrayContent;
-import com.google.api.client.http.HttpBackOffIOExceptionHandler;
-import com.google.api.client.http.HttpBackOffUnsuccessfulResponseHandler;
+import static com.google.cloud.storage.Storage.BlobField.NAME;
+import static com.google.cloud.storage.Storage.BlobField.SIZE;
+import static com.google.cloud.storage.Storage.BlobField.UPDATED;
+
 import com.google.api.client.http.HttpRequest;
-import com.google.api.client.http.HttpResponseException;
-import com.google.api.client.http.HttpTransport;
+import com.google.api.client.http.HttpRequestInitializer;
 import com.google.api.client.http.javanet.NetHttpTransport;
-import com.google.api.client.json.gson.GsonFactory;
-import com.google.api.client.util.BackOff;
-import com.google.api.client.util.ExponentialBackOff;
-import com.google.api.services.storage.Storage;
-import com.google.api.services.storage.model.StorageObject;
-import com.google.common.base.Suppliers;
+import com.google.api.gax.retrying.BasicResultRetryAlgorithm;
+import com.google.api.gax.retrying.ResultRetryAlgorithm;
+import com.google.api.gax.retrying.RetrySettings;
+import com.google.cloud.NoCredentials;
+import com.google.cloud.ReadChannel;
+import com.google.cloud.ServiceOptions;
+import com.google.cloud.http.HttpTransportOptions;
+import com.google.cloud.storage.BlobId;
+import com.google.cloud.storage.BlobInfo;
+import com.google.cloud.storage.Storage;
+import com.google.cloud.storage.Storage.BlobListOption;
+import com.google.cloud.storage.Storage.BlobSourceOption;
+import com.google.cloud.storage.Storage.BlobTargetOption;
+import com.google.cloud.storage.StorageException;
+import com.google.cloud.storage.StorageOptions;
+import com.google.cloud.storage.StorageRetryStrategy;
+import com.google.common.base.Throwables;
 import dev.tarn.storage.Location;
 import dev.tarn.storage.ObjectStore;
 import dev.tarn.storage.Remedy;
@@ -21,38 +32,54 @@ import dev.tarn.storage.StorageIdentity.EndUser;
 import dev.tarn.storage.StorageIdentity.Server;
 import dev.tarn.storage.StoredFile;
 import java.io.IOException;
-import java.io.InputStream;
-import java.time.Instant;
+import java.nio.channels.Channels;
+import java.time.Duration;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.ServiceUnavailableException;
 
 /**
- * Cloud Storage, through Google's JSON API client. A write is one request that the service itself
+ * Cloud Storage, through Google's client over HTTP. A write is one request that the service itself
  * makes create-only; Iceberg's GCSFileIO takes three, and checks beforehand.
  */
-public final class GcsStore implements ObjectStore {
-  static final HttpTransport TRANSPORT = new NetHttpTransport();
+final class GcsStore implements ObjectStore {
+  private static final RetrySettings RETRIES =
+      RetrySettings.newBuilder()
+          .setMaxAttempts(4)
+          .setInitialRetryDelayDuration(Duration.ofMillis(100))
+          .setRetryDelayMultiplier(2)
+          .setMaxRetryDelayDuration(Duration.ofSeconds(1))
+          .setTotalTimeoutDuration(Duration.ofSeconds(20))
+          .build();
 
   private final GoogleIdentities identities;
   private final StorageIdentity identity;
-  private final Supplier<Storage.Objects> objects;
+  private final Storage client;
 
-  public GcsStore(String endpoint, GoogleIdentities identities, StorageIdentity identity) {
+  GcsStore(String endpoint, GoogleIdentities identities, StorageIdentity identity) {
     this.identities = identities;
     this.identity = identity;
-    this.objects =
-        Suppliers.memoize(
-            () ->
-                new Storage.Builder(TRANSPORT, GsonFactory.getDefaultInstance(), this::prepare)
-                    .setRootUrl(endpoint)
-                    .setApplicationName("tarn")
-                    .build()
-                    .objects());
+    // The library's own initializer would bill the server's quota project for a caller's token.
+    var transport =
+        new HttpTransportOptions(
+            HttpTransportOptions.newBuilder().setHttpTransportFactory(NetHttpTransport::new)) {
+          @Override
+          public HttpRequestInitializer getHttpRequestInitializer(ServiceOptions<?, ?> options) {
+            return GcsStore.this::prepare;
+          }
+        };
+    this.client =
+        StorageOptions.http()
+            .setHost(endpoint)
+            .setProjectId("unused") // or the library would ask the metadata server for one
+            .setCredentials(NoCredentials.getInstance())
+            .setTransportOptions(transport)
+            .setRetrySettings(RETRIES)
+            .setStorageRetryStrategy(new BoundedRetries())
+            .build()
+            .getService();
   }
 
   @Override
@@ -60,10 +87,11 @@ public final class GcsStore implements ObjectStore {
     if (file.path().isEmpty()) {
       return Optional.empty();
     }
-    try (InputStream in =
-        objects.get().get(file.bucket(), file.path()).executeMediaAsInputStream()) {
-      return Optional.of(in.readNBytes(maxBytes));
-    } catch (IOException e) {
+    try (ReadChannel reader =
+        client.reader(id(file), BlobSourceOption.shouldReturnRawInputStream(false))) {
+      reader.setChunkSize(0); // the default is a 2 MiB buffer for each read
+      return Optional.of(Channels.newInputStream(reader).readNBytes(maxBytes));
+    } catch (IOException | StorageException e) {
       if (status(e) == 404) {
         return Optional.empty();
       }
@@ -74,18 +102,12 @@ public final class GcsStore implements ObjectStore {
   @Override
   public void create(Location file, byte[] content) {
     try {
-      Storage.Objects.Insert insert =
-          objects
-              .get()
-              .insert(
-                  file.bucket(),
-                  new StorageObject().setName(file.path()),
-                  new ByteArrayContent("application/octet-stream", content))
-              .setIfGenerationMatch(0L);
-      insert.setDisableGZipContent(true);
-      insert.getMediaHttpUploader().setDirectUploadEnabled(true);
-      insert.execute();
-    } catch (IOException e) {
+      client.create(
+          BlobInfo.newBuilder(id(file)).build(),
+          content,
+          BlobTargetOption.doesNotExist(),
+          BlobTargetOption.disableGzipContent());
+    } catch (StorageException e) {
       if (status(e) != 412 || !holds(file, content)) {
         throw failure("write", file, e);
       }
@@ -95,71 +117,53 @@ public final class GcsStore implements ObjectStore {
   @Override
   public void delete(Location file) {
     try {
-      objects.get().delete(file.bucket(), file.path()).execute();
-    } catch (IOException e) {
-      if (status(e) != 404) {
-        throw failure("delete", file, e);
-      }
+      client.delete(id(file));
+    } catch (StorageException e) {
+      throw failure("delete", file, e);
     }
   }
 
   @Override
   public boolean anyFile(Location folder, Predicate<StoredFile> test) {
     try {
-      Storage.Objects.List list =
-          objects
-              .get()
-              .list(folder.bucket())
-              .setPrefix(folder.pathPrefix())
-              .setFields("items(name,size,updated),nextPageToken");
-      do {
-        var page = list.execute();
-        // An object whose name ends in a slash only marks a folder.
-        if (page.getItems() != null
-            && page.getItems().stream()
-                .anyMatch(
-                    item ->
-                        !item.getName().endsWith("/")
-                            && test.test(
-                                new StoredFile(
-                                    folder.root() + item.getName(),
-                                    item.getSize().longValueExact(),
-                                    Instant.ofEpochMilli(item.getUpdated().getValue()))))) {
-          return true;
-        }
-        list.setPageToken(page.getNextPageToken());
-      } while (list.getPageToken() != null);
-      return false;
-    } catch (IOException e) {
+      return client
+          .list(
+              folder.bucket(),
+              BlobListOption.prefix(folder.pathPrefix()),
+              BlobListOption.fields(NAME, SIZE, UPDATED))
+          .streamAll()
+          .filter(blob -> !blob.getName().endsWith("/")) // such an object only marks a folder
+          .map(
+              blob ->
+                  new StoredFile(
+                      folder.root() + blob.getName(),
+                      blob.getSize(),
+                      blob.getUpdateTimeOffsetDateTime().toInstant()))
+          .anyMatch(test);
+    } catch (StorageException e) {
       throw failure("list", folder, e);
     }
   }
 
-  @Override
-  public void removeEmptyFolders(Location folder) {
-    // A bucket's folders are only prefixes, and go with their last object.
+  private static BlobId id(Location file) {
+    return BlobId.of(file.bucket(), file.path());
   }
 
   private void prepare(HttpRequest request) {
-    var transientFailures =
-        new HttpBackOffUnsuccessfulResponseHandler(backOff())
-            .setBackOffRequired(
-                response ->
-                    response.getStatusCode() >= 500
-                        || Set.of(408, 429).contains(response.getStatusCode()));
     request
         .setConnectTimeout(5_000)
         .setReadTimeout(15_000)
-        .setNumberOfRetries(3)
+        .setNumberOfRetries(1)
         .setInterceptor(this::authorize)
-        .setIOExceptionHandler(new HttpBackOffIOExceptionHandler(backOff()))
+        // The client's reader waits forever for this header if a proxy or emulator leaves it out.
+        .setResponseInterceptor(reply -> reply.getHeaders().putIfAbsent("x-goog-generation", "0"))
         .setUnsuccessfulResponseHandler(
             (sent, response, canRetry) -> {
               if (response.getStatusCode() == 401 && identity instanceof Server server) {
                 identities.forget(server);
                 return true;
               }
-              return transientFailures.handleResponse(sent, response, canRetry);
+              return false;
             });
   }
 
@@ -171,19 +175,17 @@ public final class GcsStore implements ObjectStore {
     }
   }
 
-  private static BackOff backOff() {
-    return new ExponentialBackOff.Builder()
-        .setInitialIntervalMillis(100)
-        .setMultiplier(2)
-        .setMaxElapsedTimeMillis(10_000)
-        .build();
+  private static int status(Exception e) {
+    Throwable failure = e instanceof IOException ? e.getCause() : e;
+    return failure instanceof StorageException answer ? answer.getCode() : 0;
   }
 
-  private static int status(IOException e) {
-    return e instanceof HttpResponseException response ? response.getStatusCode() : 0;
-  }
-
-  private RuntimeException failure(String verb, Location at, IOException cause) {
+  private RuntimeException failure(String verb, Location at, Exception cause) {
+    for (Throwable link : Throwables.getCausalChain(cause)) {
+      if (link instanceof ServiceUnavailableException signIn) {
+        return signIn;
+      }
+    }
     int status = status(cause);
     if (status == 404) {
       return new BadRequestException(
@@ -213,5 +215,31 @@ public final class GcsStore implements ObjectStore {
       return identities.email(server).map("serviceAccount:"::concat).orElse("THE_SERVERS_IDENTITY");
     }
     return identity instanceof EndUser user ? user.member() : "allUsers";
+  }
+
+  /** Retries what Google's client deems transient. Each of Tarn's calls is safe to repeat. */
+  private static final class BoundedRetries extends BasicResultRetryAlgorithm<Object>
+      implements StorageRetryStrategy {
+    @Override
+    @SuppressWarnings("NullAway") // a call that failed has no result
+    public boolean shouldRetry(Throwable failure, Object result) {
+      // Only a download that breaks off fails this way. The client would resume it without limit.
+      if (failure instanceof IOException brokenOff) {
+        throw new StorageException(brokenOff);
+      }
+      return StorageRetryStrategy.getDefaultStorageRetryStrategy()
+          .getIdempotentHandler()
+          .shouldRetry(failure, null);
+    }
+
+    @Override
+    public ResultRetryAlgorithm<?> getIdempotentHandler() {
+      return this;
+    }
+
+    @Override
+    public ResultRetryAlgorithm<?> getNonidempotentHandler() {
+      return this;
+    }
   }
 }

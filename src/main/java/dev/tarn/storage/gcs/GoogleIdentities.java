@@ -1,5 +1,7 @@
 package dev.tarn.storage.gcs;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.auth.ServiceAccountSigner;
 import com.google.auth.oauth2.AccessToken;
 import com.google.auth.oauth2.GoogleCredentials;
@@ -13,29 +15,34 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.iceberg.exceptions.ServiceUnavailableException;
 
 /** Access tokens of the server's own Google identity, and of the accounts that it impersonates. */
-public final class GoogleIdentities {
+final class GoogleIdentities {
   private static final List<String> SCOPES =
       List.of("https://www.googleapis.com/auth/cloud-platform");
 
-  /** A vended token lives as long as its source, so sources are renewed before they get short. */
+  /** A vended token expires with the token that it came from, so these are renewed early. */
   private final TokenCache<Server, AccessToken> tokens =
-      new TokenCache<>(VendedCredential.MINIMUM_LIFE.plusMinutes(5), TokenCache::expiry);
+      new TokenCache<>(VendedCredential.MINIMUM_LIFE.plusMinutes(5), GoogleIdentities::expiry);
 
   private final GoogleSettings settings;
   private final Supplier<GoogleCredentials> own = Suppliers.memoize(this::load);
 
-  public GoogleIdentities(GoogleSettings settings) {
+  GoogleIdentities(GoogleSettings settings) {
     this.settings = settings;
   }
 
-  public AccessToken token(Server identity) {
+  AccessToken token(Server identity) {
     return tokens.get(identity, () -> fetch(identity));
+  }
+
+  static Instant expiry(AccessToken token) {
+    return requireNonNull(token.getExpirationTime(), "Google's token has no expiry").toInstant();
   }
 
   /** Drops a token that Google no longer takes. */
@@ -44,7 +51,7 @@ public final class GoogleIdentities {
   }
 
   /** The identity's address; empty where the server runs as a person or a federated workload. */
-  public Optional<String> email(Server identity) {
+  Optional<String> email(Server identity) {
     return Optional.ofNullable(identity.impersonated())
         .or(
             () ->

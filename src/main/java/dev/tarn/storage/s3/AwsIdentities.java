@@ -32,16 +32,16 @@ import software.amazon.awssdk.services.sts.model.Credentials;
 import software.amazon.awssdk.services.sts.model.PackedPolicyTooLargeException;
 
 /** The server's own AWS credentials, and sessions of the roles that it assumes. */
-public final class AwsIdentities {
-  /** A role that is assumed by another role lasts no longer. */
+final class AwsIdentities {
+  /** The longest session that AWS grants when one role assumes another. */
   private static final int SESSION_SECONDS = 3600;
 
   /**
-   * A role, as the server asks for it.
+   * A role to assume.
    *
    * @param region whose token service to ask
    */
-  public record Role(String arn, String region, @Nullable String externalId) {}
+  record Role(String arn, String region, @Nullable String externalId) {}
 
   private final TokenCache<Role, Credentials> sessions =
       new TokenCache<>(Duration.ofMinutes(10), Credentials::expiration);
@@ -54,7 +54,7 @@ public final class AwsIdentities {
   private final AwsSettings settings;
   private final AwsCredentialsProvider own;
 
-  public AwsIdentities(AwsSettings settings) {
+  AwsIdentities(AwsSettings settings) {
     this.settings = settings;
     Path file = settings.credentialsFile();
     this.own =
@@ -73,8 +73,8 @@ public final class AwsIdentities {
         .map(arn -> new Role(arn, settings.region(), null));
   }
 
-  /** The role's credentials, renewed as they get short; without a role, the server's own. */
-  public AwsCredentialsProvider provider(@Nullable Role role) {
+  /** The role's credentials, renewed before they expire; without a role, the server's own. */
+  AwsCredentialsProvider provider(@Nullable Role role) {
     if (role == null) {
       return this::own;
     }

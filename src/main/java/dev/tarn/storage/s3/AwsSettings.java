@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param s3Endpoint null for Amazon's
  * @param stsEndpoint null for Amazon's, in the region of each call
  * @param credentialsFile null for the SDK's default chain
- * @param role what reaches S3 and is vended, for a catalog that names no role of its own
+ * @param role the role for the server's calls and vended sessions, unless a catalog names its own
  */
 public record AwsSettings(
     String region,

@@ -40,7 +40,7 @@ record S3Store(S3Client s3, String member) implements ObjectStore {
     } catch (NoSuchKeyException missing) {
       return Optional.empty();
     } catch (SdkException e) {
-      // No range fits an empty file.
+      // The service answers 416 to any range of an empty file.
       if (status(e) == 416) {
         return Optional.of(new byte[0]);
       }
@@ -108,11 +108,6 @@ record S3Store(S3Client s3, String member) implements ObjectStore {
     } catch (SdkException e) {
       throw failure("list", folder, e);
     }
-  }
-
-  @Override
-  public void removeEmptyFolders(Location folder) {
-    // A bucket's folders are only prefixes, and go with their last object.
   }
 
   private static int status(SdkException e) {

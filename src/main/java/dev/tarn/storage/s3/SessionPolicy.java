@@ -23,10 +23,10 @@ public record SessionPolicy(List<Location> folders, boolean writable, boolean on
   private static final int MAX_CHARACTERS = 2048;
   private static final String LONGEST_PARTITION = "aws-us-gov";
 
-  /** STS takes only Latin-1, and Ceph drops every space. */
+  /** Other characters are escaped, because STS takes only Latin-1 and Ceph drops spaces. */
   private static final CharMatcher PLAIN = CharMatcher.inRange('!', '~');
 
-  /** What other stores have no escape for: to Ceph, Amazon's ${*} still holds a wildcard. */
+  /** Policy syntax that other stores cannot escape. Ceph reads Amazon's ${*} as a wildcard. */
   private static final Pattern SYNTAX = Pattern.compile("[*\\[\\\\:]|\\$\\{|^\\$");
 
   /** Why no session could open these folders and nothing else, if none could. */

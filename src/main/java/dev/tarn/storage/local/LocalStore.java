@@ -1,7 +1,10 @@
-package dev.tarn.storage;
+package dev.tarn.storage.local;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tarn.storage.Location;
+import dev.tarn.storage.ObjectStore;
+import dev.tarn.storage.StoredFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.Channels;

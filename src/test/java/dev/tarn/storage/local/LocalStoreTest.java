@@ -1,7 +1,9 @@
-package dev.tarn.storage;
+package dev.tarn.storage.local;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tarn.storage.Location;
+import dev.tarn.storage.StoredFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -7,8 +7,13 @@ import com.azure.storage.blob.models.UserDelegationKey;
 import com.azure.storage.blob.sas.BlobSasPermission;
 import com.azure.storage.blob.sas.BlobServiceSasSignatureValues;
 import com.azure.storage.common.sas.SasProtocol;
+import com.google.common.base.Suppliers;
+import dev.tarn.storage.Cloud;
 import dev.tarn.storage.Location;
+import dev.tarn.storage.ObjectStore;
 import dev.tarn.storage.Storage;
+import dev.tarn.storage.StorageIdentity;
+import dev.tarn.storage.StorageIdentity.Server;
 import dev.tarn.storage.TokenCache;
 import dev.tarn.storage.VendedCredential;
 import java.time.Duration;
@@ -18,45 +23,70 @@ import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.apache.iceberg.exceptions.BadRequestException;
 
-/** Signs shared access signatures that open a single table's directory. */
-public final class AdlsVendor {
+/** Azure Data Lake Storage. A vended credential is a shared access signature for one directory. */
+public final class AzureCloud implements Cloud {
   private static final Duration LIFE = Duration.ofHours(1);
   private static final Duration KEY_LIFE = Duration.ofHours(6);
   private static final Duration CLOCK_SKEW = Duration.ofMinutes(15);
+
+  /** Azure drops a name's last dots, and older clients decode percent signs. */
+  private static final Pattern AMBIGUOUS = Pattern.compile("%|[. ]/");
 
   private record Scope(Location folder, boolean writable) {}
 
   private final TokenCache<Scope, VendedCredential> credentials =
       new TokenCache<>(VendedCredential.MINIMUM_LIFE, VendedCredential::expires);
 
-  /** By account. A signature ends with its key, so a key is dropped while one more still fits. */
+  /** By account. A signature expires with its key, so keys are renewed over an hour early. */
   private final TokenCache<String, UserDelegationKey> keys =
       new TokenCache<>(LIFE.plusMinutes(5), key -> key.getSignedExpiry().toInstant());
 
   private final AzureSettings settings;
-  private final AdlsAccounts accounts;
+  private final Supplier<AdlsAccounts> accounts;
   private final Runnable onExchange;
 
-  public AdlsVendor(AzureSettings settings, AdlsAccounts accounts, Runnable onExchange) {
+  public AzureCloud(AzureSettings settings, Runnable onExchange) {
     this.settings = settings;
-    this.accounts = accounts;
+    this.accounts = Suppliers.memoize(() -> new AdlsAccounts(settings));
     this.onExchange = onExchange;
   }
 
-  public VendedCredential vend(List<Location> folders, boolean writable) {
+  @Override
+  public ObjectStore open(List<Location> catalogLocations, StorageIdentity identity) {
+    return new AdlsStore(accounts.get());
+  }
+
+  @Override
+  public Optional<String> obstacle(List<Location> folders) {
+    if (folders.size() > 1) {
+      return Optional.of(
+          "a credential for ADLS opens one directory, so a table cannot have a second. Use a folder inside the table's location");
+    }
+    return AMBIGUOUS.matcher(folders.get(0).pathPrefix()).find()
+        ? Optional.of(
+            "on ADLS, a folder whose name has a % or ends in a dot or space can stand for another. Use a location without them")
+        : Optional.empty();
+  }
+
+  @Override
+  public VendedCredential vend(Server identity, List<Location> folders, boolean writable) {
     Location folder = folders.get(0);
-    Storage.refuse(folder, DirectoryScope.obstacle(folders));
+    Storage.refuse(folder, obstacle(folders));
     return credentials.get(new Scope(folder, writable), () -> sign(folder, writable));
   }
 
   /**
-   * Tells by whether a write makes a real directory, because none of Azure's data roles may ask the
-   * account. Once is enough: a hierarchical namespace cannot be turned off.
+   * Vending needs a hierarchical namespace, which cannot be turned off later. No data role may read
+   * that setting, so this checks whether writing a file creates a real directory.
    */
-  public void requireHierarchicalNamespace(Location probe) {
-    AdlsStore store = new AdlsStore(accounts);
+  @Override
+  public void checkVends(Location probe, Server identity) {
+    AdlsStore store = new AdlsStore(accounts.get());
     Location file = probe.child("file");
     store.create(file, new byte[0]);
     store.delete(file);
@@ -66,6 +96,7 @@ public final class AdlsVendor {
           probe.host());
     }
     store.delete(probe);
+    vend(identity, List.of(probe), false);
   }
 
   private VendedCredential sign(Location folder, boolean writable) {
@@ -74,6 +105,7 @@ public final class AdlsVendor {
     OffsetDateTime expires = now().plus(LIFE);
     String signature =
         accounts
+            .get()
             .container(folder)
             .getBlobClient(folder.path())
             .generateUserDelegationSas(
@@ -100,6 +132,7 @@ public final class AdlsVendor {
     onExchange.run();
     try {
       return accounts
+          .get()
           .account(folder)
           .getUserDelegationKeyWithResponse(
               now().minus(CLOCK_SKEW), now().plus(KEY_LIFE), TIME_LIMIT, Context.NONE)
