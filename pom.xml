@@ -1033,7 +1033,7 @@
       <id>bench</id>
       <properties>
         <invoker.skip>true</invoker.skip>
-        <argLine/>
+        <argLine>-Dpostgres.embedded=true</argLine>
       </properties>
       <build>
         <plugins>

@@ -50,7 +50,5 @@ jobs:
           distribution: temurin
           java-version: 17
           cache: maven
-      - run: >-
-          ./mvnw -B --no-transfer-progress -Ptestcontainers verify
-          -Dtest=None -Dsurefire.failIfNoSpecifiedTests=false -Dinvoker.skip -Dit.test=ImageIT
+      - run: ./mvnw -B --no-transfer-progress -Dgroups=docker -Dinvoker.skip verify
       - run: .ci/walk-through

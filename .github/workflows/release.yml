@@ -26,9 +26,7 @@ jobs:
           distribution: temurin
           java-version: 17
       - name: Build the archives, and test the ones that ship
-        run: >-
-          ./mvnw -B --no-transfer-progress -Prelease verify
-          -Dtest=None -Dsurefire.failIfNoSpecifiedTests=false -Dinvoker.skip -Dit.test=ArchiveIT
+        run: ./mvnw -B --no-transfer-progress -Prelease -Dinvoker.skip verify
       - name: Publish
         working-directory: target
         env:
