@@ -389,7 +389,7 @@ paths:
     post:
       summary: Return a table to an earlier version, by a new commit
       parameters: [{$ref: '#/components/parameters/key'}]
-      requestBody: {required: true, content: {application/json: {schema: {type: object, required: [version], properties: {version: {type: integer}}}}}}
+      requestBody: {required: true, content: {application/json: {schema: {type: object, required: [version], properties: {version: {type: integer}, expectedVersion: {type: integer, description: 'Answers 409 if the table has changed since this version.'}, refs: {type: array, items: {type: string}, description: 'The tags and branches to move besides main.'}}}}}}
       responses: {'200': {$ref: '#/components/responses/RolledBack'}, default: {$ref: '#/components/responses/Error'}}
   /tarn/v1/projects/{project}/catalogs/{catalog}/retention:
     parameters: [{$ref: '#/components/parameters/project'}, {$ref: '#/components/parameters/catalog'}]
@@ -430,6 +430,15 @@ paths:
   /tarn/v1/projects/{project}/catalogs/{catalog}/namespaces/{namespace}/views/{view}/import:
     parameters: [{$ref: '#/components/parameters/project'}, {$ref: '#/components/parameters/catalog'}, {$ref: '#/components/parameters/namespace'}, {$ref: '#/components/parameters/view'}]
     $ref: '#/components/pathItems/Import'
+  /tarn/v1/projects/{project}/catalogs/{catalog}/takeOver:
+    parameters: [{$ref: '#/components/parameters/project'}, {$ref: '#/components/parameters/catalog'}]
+    $ref: '#/components/pathItems/TakeOver'
+  /tarn/v1/projects/{project}/catalogs/{catalog}/namespaces/{namespace}/takeOver:
+    parameters: [{$ref: '#/components/parameters/project'}, {$ref: '#/components/parameters/catalog'}, {$ref: '#/components/parameters/namespace'}]
+    $ref: '#/components/pathItems/TakeOver'
+  /tarn/v1/projects/{project}/catalogs/{catalog}/namespaces/{namespace}/tables/{table}/takeOver:
+    parameters: [{$ref: '#/components/parameters/project'}, {$ref: '#/components/parameters/catalog'}, {$ref: '#/components/parameters/namespace'}, {$ref: '#/components/parameters/table'}]
+    $ref: '#/components/pathItems/TakeOver'
 
   # Search, profiles and lineage
   /tarn/v1/search:
@@ -532,8 +541,13 @@ components:
         summary: Register a table or view of another catalog, or follow it if it has changed only there
         requestBody:
           required: true
-          content: {application/json: {schema: {type: object, required: [metadataLocation], properties: {metadataLocation: {type: string}, validateOnly: {type: boolean}}}}}
+          content: {application/json: {schema: {type: object, required: [metadataLocation], properties: {metadataLocation: {type: string}, validateOnly: {type: boolean}, takeOver: {type: boolean, description: 'Without it, a table is borrowed.'}}}}}
         responses: {'200': {$ref: '#/components/responses/Imported'}, default: {$ref: '#/components/responses/Error'}}
+    TakeOver:
+      post:
+        summary: End the borrowing of an imported table, or of all in a namespace or catalog
+        requestBody: {content: {application/json: {schema: {type: object}}}}
+        responses: {'200': {$ref: '#/components/responses/TakenOver'}, default: {$ref: '#/components/responses/Error'}}
     Search:
       get:
         summary: Find tables, views and namespaces by name, column or description
@@ -694,6 +708,9 @@ components:
     MaintenanceStatus:
       description: The table's maintenance.
       content: {application/json: {schema: {$ref: '#/components/schemas/MaintenanceStatus'}}}
+    TakenOver:
+      description: How many tables were borrowed until now.
+      content: {application/json: {schema: {type: object, required: [tables], properties: {tables: {type: integer}}}}}
     Imported:
       description: What was done, or would be.
       content: {application/json: {schema: {type: object, required: [outcome], properties: {outcome: {enum: [IMPORTED, UPDATED, UNCHANGED, KEPT, CONFLICT]}}}}}
@@ -821,7 +838,7 @@ components:
       properties: {time: {type: string, format: date-time}, member: {type: string}, action: {type: string}, resource: {type: string}, detail: {type: string}, requestId: {type: string}}
     Dropped:
       type: object
-      required: [id, kind, namespace, name, member, dropTime, expireTime]
+      required: [id, kind, namespace, name, member, dropTime, expireTime, restorable]
       properties:
         id: {type: string, format: uuid}
         kind: {enum: [table, view]}
@@ -830,6 +847,7 @@ components:
         member: {type: string, description: Who dropped it.}
         dropTime: {type: string, format: date-time}
         expireTime: {type: string, format: date-time}
+        restorable: {type: boolean, description: False if its metadata file or a manifest list is known to be gone. A restore checks every file.}
     EntryName: {type: object, properties: {namespace: {$ref: '#/components/schemas/Strings'}, name: {type: string}}}
     Finding:
       type: object
@@ -845,6 +863,7 @@ components:
         name: {type: string}
         metadataBytes: {type: integer}
         maxMetadataBytes: {type: integer}
+        borrowed: {type: boolean, description: 'It was imported, and has not been taken over.'}
         nearLimit: {type: boolean, description: Past 80% of the limit.}
         updateTime: {type: string, format: date-time}
     Commit:

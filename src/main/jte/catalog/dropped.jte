@@ -22,7 +22,9 @@
             <span class="name">@template.part.icon(name = dropped.kind() == Kind.TABLE ? "table" : "view")<span>${name}</span></span>
             <p class="under">Dropped @template.part.ago(dropped.time()) by ${dropped.member()}. Kept until ${Formats.time(dropped.time().plus(Undrop.WINDOW))}.</p>
           </div>
-          @if(row.mayRestore())
+          @if(!row.hasFiles())
+            <span class="tag">Its files are gone</span>
+          @elseif(row.mayRestore())
             <form class="actions" method="post">
               @template.part.csrf(view)
               <input type="hidden" name="id" value="${dropped.id().toString()}">

@@ -1,21 +1,20 @@
 @import dev.tarn.access.Permission
-@import dev.tarn.history.HistoryDao
-@import dev.tarn.console.Listing
 @import dev.tarn.console.Formats
 @import dev.tarn.console.View
+@import dev.tarn.console.table.TablePages
 @param View view
-@param Listing<HistoryDao.Commit> page
+@param TablePages.Commits page
 <section class="card">
   <header><h2>Commits of the last 30 days</h2></header>
   <ol class="rows top">
-    @for(var commit : page.items())
+    @for(var commit : page.listing().items())
       <li>
         <span class="version">Version ${commit.version()}</span>
         <div class="grow">
           <p class="sentence">${commit.summary().replaceAll("(?<=[a-z])-", " ")}</p>
           <p class="small muted">${Formats.time(commit.time())} by ${commit.member()}</p>
         </div>
-        @if(page.first().isEmpty() && commit == page.items().get(0))
+        @if(commit.version() == page.newest())
           <span class="tag accent">current</span>
         @elseif(view.may(Permission.TABLES_UPDATE_DATA))
           <button class="quiet tucked" popovertarget="version-${commit.version()}" aria-label="Roll back to version ${commit.version()}…">Roll back…</button>
@@ -23,7 +22,12 @@
             <div class="stack">
               @template.part.csrf(view)
               <h2>Roll back to version ${commit.version()}?</h2>
-              <p>Its data, branches, tags, schema, layout and properties return to how they were at ${Formats.time(commit.time())}. That is a new commit, so you can undo it here.</p>
+              <input type="hidden" name="expectedVersion" value="${page.newest()}">
+              <p>Its main branch, schema, layout and properties return to how they were at ${Formats.time(commit.time())}. Tags, other branches and retention settings stay as they are. That is a new commit, so you can undo it here.</p>
+              <label><span>Tags and branches to roll back too <span class="muted">(optional)</span></span>
+                <textarea name="refs" rows="2" autocapitalize="none" spellcheck="false"></textarea>
+                <small>One on each line. One that was made since is removed.</small>
+              </label>
               <div class="actions">
                 <button class="primary" name="version" value="${commit.version()}">Roll back</button>
                 <button class="quiet" type="button" popovertarget="version-${commit.version()}" popovertargetaction="hide" autofocus>Cancel</button>
@@ -34,5 +38,5 @@
       </li>
     @endfor
   </ol>
-  @template.part.pager(page)
+  @template.part.pager(page.listing())
 </section>

@@ -1,69 +1,103 @@
 package dev.tarn.history;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.toSet;
 
-import com.google.common.collect.Streams;
 import com.google.common.hash.Hashing;
 import dev.tarn.change.Pointer;
 import dev.tarn.storage.ConfinedFiles;
 import dev.tarn.storage.Location;
+import dev.tarn.table.ManifestWalk;
 import dev.tarn.table.MetadataFile;
 import dev.tarn.table.MetadataFiles;
-import java.io.IOException;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.ManifestFiles;
+import java.util.function.Consumer;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.exceptions.ServiceFailureException;
-import org.apache.iceberg.io.CloseableIterable;
+import org.jspecify.annotations.Nullable;
 
 /** Checks that the files of a table's earlier state are still in storage. */
 final class LiveFiles {
   private LiveFiles() {}
 
-  static MetadataFile requireMetadata(String action, ConfinedFiles files, Pointer pointer) {
+  /** Empty if the file has been deleted or changed. */
+  static Optional<MetadataFile> metadata(ConfinedFiles files, Pointer pointer) {
     try {
-      return MetadataFiles.readVerified(files, pointer);
+      return Optional.of(MetadataFiles.readVerified(files, pointer));
     } catch (NotFoundException | ServiceFailureException goneOrChanged) {
-      throw missing(action, pointer.location());
+      return Optional.empty();
     }
   }
 
-  /**
-   * Checks all that the table's branches and tags reach, as far as it lies in the table's folders.
-   */
-  static void require(String action, ConfinedFiles files, TableMetadata table) {
+  static MetadataFile requireMetadata(String action, ConfinedFiles files, Pointer pointer) {
+    return metadata(files, pointer).orElseThrow(() -> missing(action, pointer.location()));
+  }
+
+  /** The snapshots that a table's branches and tags point at. */
+  static List<Snapshot> heads(TableMetadata table) {
+    return table.refs().values().stream()
+        .map(SnapshotRef::snapshotId)
+        .distinct()
+        .map(table::snapshot)
+        .toList();
+  }
+
+  /** Checks all that the snapshots reach, as far as it lies in the table's folders. */
+  static void require(String action, ConfinedFiles files, List<Snapshot> snapshots) {
+    ManifestWalk walk = new ManifestWalk(files, ManifestWalk.Budget.REQUESTS);
     Set<String> manifests = new HashSet<>();
     Set<Long> needed = new HashSet<>();
+    Consumer<ManifestWalk.Listed> need =
+        file ->
+            Location.resolve(file.path())
+                .map(Location::toString)
+                .filter(path -> file.live() && files.covers(path))
+                .ifPresent(path -> needed.add(fingerprint(path)));
     try {
-      for (long head :
-          table.refs().values().stream().map(SnapshotRef::snapshotId).collect(toSet())) {
-        for (ManifestFile manifest : table.snapshot(head).allManifests(files.manifests())) {
-          if (manifests.add(manifest.path())) {
-            try (CloseableIterable<String> paths =
-                ManifestFiles.readPaths(manifest, files.manifests(), table.specsById())) {
-              Streams.stream(paths)
-                  .filter(files::covers)
-                  .forEach(path -> needed.add(fingerprint(Location.parse(path).toString())));
-            }
-          }
-        }
-      }
-    } catch (NotFoundException | IOException e) {
+      snapshots.stream()
+          .map(Snapshot::manifestListLocation)
+          .filter(list -> list != null && files.covers(list))
+          .flatMap(list -> walk.manifests(list).stream())
+          .filter(manifest -> files.covers(manifest.path()) && manifests.add(manifest.path()))
+          .forEach(manifest -> walk.forEachFile(manifest, need));
+    } catch (NotFoundException | ManifestWalk.Malformed goneOrChanged) {
       throw missing(action, "a manifest");
     }
     // One listing costs far less than a request for each file.
     if (!needed.isEmpty()) {
-      files.forEachFile(file -> needed.remove(fingerprint(file.location())));
+      files.forEachFile(
+          file ->
+              Location.resolve(file.location())
+                  .ifPresent(path -> needed.remove(fingerprint(path.toString()))));
     }
     if (!needed.isEmpty()) {
       throw missing(action, "data (" + needed.size() + " files)");
     }
+  }
+
+  /** Engines fail on statistics whose file is gone, and can do without any. */
+  static TableMetadata withoutLostStatistics(
+      ConfinedFiles files, TableMetadata table, List<Snapshot> snapshots) {
+    List<Long> ids = snapshots.stream().map(Snapshot::snapshotId).toList();
+    TableMetadata.Builder sound = TableMetadata.buildFrom(table);
+    table.statisticsFiles().stream()
+        .filter(file -> ids.contains(file.snapshotId()) && isGone(files, file.path()))
+        .forEach(file -> sound.removeStatistics(file.snapshotId()));
+    table.partitionStatisticsFiles().stream()
+        .filter(file -> ids.contains(file.snapshotId()) && isGone(files, file.path()))
+        .forEach(file -> sound.removePartitionStatistics(file.snapshotId()));
+    return sound.build();
+  }
+
+  /** Of a file outside the table's folders nothing is known. */
+  static boolean isGone(ConfinedFiles files, @Nullable String path) {
+    return path != null && files.covers(path) && files.read(path, 1).isEmpty();
   }
 
   private static long fingerprint(String file) {

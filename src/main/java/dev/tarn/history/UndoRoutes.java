@@ -12,20 +12,40 @@ import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
 import dev.tarn.db.Page;
 import dev.tarn.http.Invalid;
-import dev.tarn.http.Json;
 import dev.tarn.http.Paging;
-import dev.tarn.http.ProtoJson;
 import dev.tarn.http.Reply;
 import dev.tarn.http.Request;
 import dev.tarn.http.Route;
 import dev.tarn.table.Entries;
+import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
-import org.apache.iceberg.util.JsonUtil;
 
 /** Bringing back what was dropped, and what a table was before. */
-public record UndoRoutes(Undrop undrop, History history, Entries entries) {
+public record UndoRoutes(Undrop undrop, History history, RollBacks rollBacks, Entries entries) {
   private static final String TABLE = TARN_NAMESPACE + "/tables/{table}";
+
+  /** An entry of the list of dropped tables and views. */
+  public record DroppedItem(
+      UUID id,
+      String kind,
+      List<String> namespace,
+      String name,
+      String member,
+      Instant dropTime,
+      Instant expireTime,
+      boolean restorable) {}
+
+  /** Where an entry is restored; in a request, an empty field means where it was. */
+  public record RestoredName(List<String> namespace, String name) {}
+
+  /** An entry of a table's history. */
+  public record CommitItem(
+      long version, Instant time, String member, String summary, String metadataLocation) {}
+
+  /** The commit that a roll-back made. */
+  public record RolledBack(long version, String metadataLocation) {}
 
   public List<Route> routes() {
     return List.of(
@@ -38,31 +58,29 @@ public record UndoRoutes(Undrop undrop, History history, Entries entries) {
   }
 
   private Reply dropped(Request request) {
+    CatalogName catalog = CatalogName.from(request);
+    Page<Dropped> page = undrop.list(request.caller(), catalog, Paging.request(request));
+    Set<UUID> lost = undrop.withoutFiles(request.caller(), catalog, page.items());
     return Paging.reply(
         "dropped",
-        undrop.list(request.caller(), CatalogName.from(request), Paging.request(request)),
+        page,
         dropped ->
-            Json.object()
-                .put("id", dropped.id().toString())
-                .put("kind", Ascii.toLowerCase(dropped.kind().name()))
-                .putPOJO("namespace", dropped.levels())
-                .put("name", dropped.name())
-                .put("member", dropped.member())
-                .put("dropTime", dropped.time().toString())
-                .put("expireTime", dropped.time().plus(Undrop.WINDOW).toString()));
+            new DroppedItem(
+                dropped.id(),
+                Ascii.toLowerCase(dropped.kind().name()),
+                dropped.levels(),
+                dropped.name(),
+                dropped.member(),
+                dropped.time(),
+                dropped.time().plus(Undrop.WINDOW),
+                !lost.contains(dropped.id())));
   }
 
   private Reply restore(Request request) {
-    ProtoJson body = request.body(json -> new ProtoJson(json, List.of("namespace", "name")));
+    RestoredName to = request.body(RestoredName.class);
     UUID id = Invalid.refuse("read the id", () -> UUID.fromString(request.path("id").strip()));
-    Entry restored =
-        undrop.restore(
-            request.caller(),
-            CatalogName.from(request),
-            id,
-            body.texts("namespace"),
-            body.text("name"));
-    return restored(restored);
+    return restored(
+        undrop.restore(request.caller(), CatalogName.from(request), id, to.namespace(), to.name()));
   }
 
   private Entry again(Request request, String id) {
@@ -71,11 +89,8 @@ public record UndoRoutes(Undrop undrop, History history, Entries entries) {
         .entry();
   }
 
-  private static Reply restored(Entry restored) {
-    return Reply.json(
-        Json.object()
-            .putPOJO("namespace", restored.name().namespace().levels())
-            .put("name", restored.name().name()));
+  private static Reply restored(Entry entry) {
+    return Reply.json(new RestoredName(entry.name().namespace().levels(), entry.name().name()));
   }
 
   private Reply commits(Request request) {
@@ -85,24 +100,23 @@ public record UndoRoutes(Undrop undrop, History history, Entries entries) {
         history.list(
             request.caller(), EntryName.from(request, Kind.TABLE), Paging.number(page), page),
         commit ->
-            Json.object()
-                .put("version", commit.version())
-                .put("time", commit.time().toString())
-                .put("member", commit.member())
-                .put("summary", commit.summary())
-                .put("metadataLocation", commit.pointer().location()));
+            new CommitItem(
+                commit.version(),
+                commit.time(),
+                commit.member(),
+                commit.summary(),
+                commit.pointer().location()));
   }
 
   private Reply rollBack(Request request) {
-    long version = request.body(json -> JsonUtil.getLong("version", json));
     return rolledBack(
-        history.rollBack(request.caller(), EntryName.from(request, Kind.TABLE), version));
+        rollBacks.rollBack(
+            request.caller(),
+            EntryName.from(request, Kind.TABLE),
+            request.body(RollBacks.Target.class)));
   }
 
   private static Reply rolledBack(Entry table) {
-    return Reply.json(
-        Json.object()
-            .put("version", table.version())
-            .put("metadataLocation", table.pointer().location()));
+    return Reply.json(new RolledBack(table.version(), table.pointer().location()));
   }
 }

@@ -27,6 +27,7 @@ import dev.tarn.storage.Storage;
 import dev.tarn.table.MetadataFile;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.NotFoundException;
@@ -48,6 +49,12 @@ public record Undrop(Database database, Access access, Resolver resolver, Storag
             .filter(dropped -> access.allows(caller, dropped.home(), TABLES_LIST))
             .toList(),
         page.resumeAfter());
+  }
+
+  /** The ids of those of the listed entries that are known to have lost their files. */
+  public Set<UUID> withoutFiles(Caller caller, CatalogName name, List<Dropped> listed) {
+    Catalog catalog = resolver.visibleCatalog(caller, name);
+    return DroppedFiles.gone(listed, dropped -> catalog.files(storage, caller, dropped.claims()));
   }
 
   /** Restores an entry, under its old namespace and name where the new ones are empty. */
@@ -82,7 +89,7 @@ public record Undrop(Database database, Access access, Resolver resolver, Storag
     // Spark's DROP TABLE PURGE looks like a plain drop, and deletes the files itself.
     MetadataFile file = LiveFiles.requireMetadata("restore " + name, files, dropped.pointer());
     if (dropped.kind() == Kind.TABLE) {
-      LiveFiles.require("restore " + name, files, file.parseTable());
+      LiveFiles.require("restore " + name, files, LiveFiles.heads(file.parseTable()));
     }
     Change restore =
         Change.swap(caller, Action.RESTORE, entry.subject(), entry.version(), null, entry.pointer())

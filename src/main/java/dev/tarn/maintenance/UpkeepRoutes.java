@@ -31,6 +31,7 @@ public record UpkeepRoutes(Inventory inventory) {
                 .put("metadataBytes", table.bytes())
                 .put("maxMetadataBytes", table.limit())
                 .put("nearLimit", table.isNearLimit())
+                .put("borrowed", table.borrowed())
                 .put("updateTime", table.updated().toString()));
   }
 

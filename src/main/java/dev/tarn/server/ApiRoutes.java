@@ -22,6 +22,7 @@ import dev.tarn.http.Route;
 import dev.tarn.maintenance.UpkeepRoutes;
 import dev.tarn.table.commit.ImportRoutes;
 import dev.tarn.table.commit.Imports;
+import dev.tarn.table.commit.TakeOvers;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -38,9 +39,11 @@ final class ApiRoutes {
                 new TokenRoute(new TokenEndpoint(tarn.authenticator, tarn.accounts)).route(),
                 new AuditRoute(new AuditTrail(tarn.database, tarn.access, tarn.resolver)).route(),
                 new OpenApiRoute().route()),
-            new ImportRoutes(new Imports(tarn.database, tarn.resolver, tarn.registrations))
+            new ImportRoutes(
+                    new Imports(tarn.database, tarn.resolver, tarn.registrations),
+                    new TakeOvers(tarn.database, tarn.resolver))
                 .routes(),
-            new UndoRoutes(tarn.undrop, tarn.history, tarn.entries).routes(),
+            new UndoRoutes(tarn.undrop, tarn.history, tarn.rollBacks, tarn.entries).routes(),
             tarn.maintenance.routes(),
             new UpkeepRoutes(tarn.inventory).routes(),
             new CatalogRoutes(

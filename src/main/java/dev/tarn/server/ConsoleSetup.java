@@ -51,7 +51,8 @@ final class ConsoleSetup {
                     new NamespacePages(places, tarn.reader, tarn.namespaces, tarn.inventory)
                         .screens(),
                     new AccessPages(places, tarn.policies, tarn.roles).screens(),
-                    new TablePages(places, browsing, tarn.history).screens(),
+                    new TablePages(places, browsing, tarn.history, tarn.rollBacks, tarn.resolver)
+                        .screens(),
                     List.of(
                         new NewCatalogPage(tarn.catalogs, tarn.federated).screen(),
                         new SettingsPage(

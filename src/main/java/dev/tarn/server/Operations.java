@@ -21,6 +21,7 @@ import dev.tarn.federation.FederatedCatalogs;
 import dev.tarn.federation.RefreshStatuses;
 import dev.tarn.federation.RemoteCache;
 import dev.tarn.history.History;
+import dev.tarn.history.RollBacks;
 import dev.tarn.history.Undrop;
 import dev.tarn.jobs.JobQueue;
 import dev.tarn.maintenance.check.Inventory;
@@ -68,6 +69,7 @@ final class Operations {
   final Inventory inventory;
   final Undrop undrop;
   final History history;
+  final RollBacks rollBacks;
 
   Operations(
       Settings settings,
@@ -123,7 +125,8 @@ final class Operations {
             new RemoteSources(access, remotes, auditDeduplicator));
     inventory = new Inventory(database, resolver, storage, jobs.pool("check", 8));
     undrop = new Undrop(database, access, resolver, storage);
-    history = new History(database, resolver, storage, entries, commits);
+    history = new History(database, resolver);
+    rollBacks = new RollBacks(database, storage, entries, commits);
     maintenance = new MaintenanceSetup(this, settings.deletionDelay());
   }
 }

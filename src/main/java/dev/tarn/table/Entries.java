@@ -118,6 +118,7 @@ public final class Entries {
   /** Frees the name, and deletes no file. */
   public void drop(Caller caller, Kind kind, EntryName name) {
     Entry entry = resolver.entry(caller, kind, name, TABLES_DELETE);
+    Borrowing.checkDrop(entry);
     Change drop = Change.drop(caller, Action.DROP, entry.subject(), entry.pointer());
     changes.applyOr(drop, () -> kind.missing(name));
   }

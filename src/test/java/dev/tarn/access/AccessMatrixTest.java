@@ -160,6 +160,7 @@ class AccessMatrixTest {
           Who.ADMIN,
           ".setIamPolicy",
           "{`keepSnapshots`:5}");
+      rule("POST /tarn/v1/" + resource + "/takeOver", Who.ADMIN, "tables.register", "{}");
       rule("DELETE /tarn/v1/" + resource + "/retention", Who.ADMIN, ".setIamPolicy");
       rule("GET /tarn/v1/" + resource + "/maintenance", Who.METADATA_VIEWER, "");
       rule(

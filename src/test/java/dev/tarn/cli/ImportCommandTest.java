@@ -142,7 +142,7 @@ class ImportCommandTest {
                     .commit());
     List.of("here", "both", "taken").forEach(name -> lake.setProperty(name, "by", "tarn").ok());
     List.of("dropped", "droppedAndChanged")
-        .forEach(name -> lake.api().delete(Lake.TABLES + "/" + name).ok());
+        .forEach(name -> lake.api().post(Lake.TABLES + "/" + name + "/unregister", "").ok());
 
     Cli.Result again = run("--format value(state,name)");
     assertThat(again.code()).isOne();
@@ -249,7 +249,7 @@ class ImportCommandTest {
   @Test
   void leavesATableThatWasDroppedWithItsNamespace() {
     create("t", Map.of());
-    run("").ok();
+    run("--take-over").ok();
     lake.api().delete(Lake.TABLES + "/t").ok();
     lake.api().delete("/namespaces/ns").ok();
     assertThat(run("").ok().err()).contains("0 imported", "1 changed only in Tarn");

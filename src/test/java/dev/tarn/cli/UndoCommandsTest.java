@@ -82,4 +82,19 @@ class UndoCommandsTest {
     assertThat(commit.get("version").asInt()).isEqualTo(4);
     assertThat(Lake.contents(table)).containsExactly(first.location());
   }
+
+  @Test
+  void rollsBackNamedRefsButNotWhatWasCommittedUnseen() {
+    Table table = lake.newTable("t");
+    Lake.append(table);
+    long head = table.currentSnapshot().snapshotId();
+    table.manageSnapshots().createTag("a,b", head).createTag("kept", head).commit();
+    String rollBack = "tables rollback t --to-version 2 --ref a,b" + inNs;
+
+    tarn.run(rollBack + " --expected-version 2").failed(1, "changed since version 2");
+    assertThat(tarn.answering("y\n").run(rollBack).ok().err()).contains("from version 3");
+
+    table.refresh();
+    assertThat(table.refs()).containsOnlyKeys("main", "kept");
+  }
 }

@@ -200,6 +200,27 @@ class PagesTest {
   }
 
   @Test
+  void refusesARollBackFromAStalePageAndMovesOnlyTheRefsThatAreTyped() {
+    Table t = lake.newTable("t");
+    Lake.append(t);
+    String history = table + "/history";
+    assertThat(visitor.read(history)).contains("name=\"expectedVersion\" value=\"2\"");
+    long head = t.currentSnapshot().snapshotId();
+    t.manageSnapshots().createTag("a", head).createTag("b", head).createTag("c", head).commit();
+
+    var stale = visitor.submit(history, "version", "1", "expectedVersion", "2");
+    assertThat(stale.status()).isEqualTo(409);
+    assertThat(stale.text())
+        .contains("changed since version 2", "name=\"expectedVersion\" value=\"3\"");
+    assertThat(Lake.contents(t)).hasSize(1);
+
+    visitor.follow(
+        visitor.submit(history, "version", "1", "expectedVersion", "3", "refs", "a \r\n\r\nb"));
+    t.refresh();
+    assertThat(t.refs()).containsOnlyKeys("c");
+  }
+
+  @Test
   void restoresUnderAnotherNameWhenTheOldIsTaken() {
     lake.create("t");
     lake.api().delete(Lake.TABLES + "/t").ok();

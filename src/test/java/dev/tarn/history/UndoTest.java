@@ -5,10 +5,12 @@ import static dev.tarn.testing.Lake.TABLES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tarn.console.Visitor;
 import dev.tarn.testing.Api;
 import dev.tarn.testing.Deployment;
 import dev.tarn.testing.Lake;
 import dev.tarn.testing.TestServer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
@@ -77,6 +79,28 @@ class UndoTest {
   }
 
   @Test
+  void marksWhatHasLostItsFilesButNotWhatStorageFailsOn() {
+    String metadata = lake.load("t").at("/metadata-location");
+    lake.api().delete(T).ok();
+    Supplier<String> restorable =
+        () -> lake.tarn().get("/dropped").ok().at("/dropped/0/restorable");
+    assertThat(restorable.get()).isEqualTo("true");
+
+    GOOGLE.delete(table.currentSnapshot().manifestListLocation());
+    assertThat(restorable.get()).isEqualTo("false");
+    GOOGLE.delete(metadata);
+    assertThat(restorable.get()).isEqualTo("false");
+    assertThat(
+            Visitor.signedIn(lake.server(), lake.token())
+                .read("/console/" + lake.prefix() + "/dropped"))
+        .contains("Its files are gone");
+
+    try (var unused = GOOGLE.intercept(lake.location(), (method, file) -> 403)) {
+      assertThat(restorable.get()).isEqualTo("true");
+    }
+  }
+
+  @Test
   void offersNothingThatIsPurgedTakenOverHiddenOrOverAWeekOld() {
     String taken = lake.create("taken").at("/metadata/location");
     Stream.of("purged", "old").forEach(lake::create);
@@ -111,13 +135,13 @@ class UndoTest {
     assertThat(commits.get(0).toString())
         .contains(account.member(), "set-properties", "\"version\":6");
 
-    lake.tarn().post(T + "/rollback", "{`version`:2}").ok();
+    lake.tarn().post(T + "/rollback", "{`version`:2,`refs`:[`later`]}").ok();
     assertThat(Lake.contents(table)).containsExactly(first.location());
     assertThat(table.schema().columns()).hasSize(1);
     assertThat(table.refs()).containsOnlyKeys("main");
     assertThat(table.properties()).doesNotContainKey("k");
 
-    lake.tarn().post(T + "/rollback", "{`version`:6}").ok();
+    lake.tarn().post(T + "/rollback", "{`version`:6,`refs`:[`later`]}").ok();
     assertThat(Lake.contents(table)).containsExactlyInAnyOrder(first.location(), second.location());
     assertThat(table.refs()).containsOnlyKeys("main", "later");
     lake.tarn().post(T + "/rollback", "{`version`:1}").ok();

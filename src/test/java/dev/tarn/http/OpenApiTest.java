@@ -275,6 +275,7 @@ class OpenApiTest {
       }
       ok("DELETE" + maintenance);
       ok("GET" + path);
+      ok("POST /tarn/v1/" + resource + "/takeOver", "{}");
     }
   }
 

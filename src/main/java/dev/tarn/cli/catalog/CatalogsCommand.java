@@ -28,7 +28,12 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "catalogs",
     description = "Manage catalogs.",
-    subcommands = {RetentionVerb.Get.class, RetentionVerb.Put.class, RetentionVerb.Clear.class})
+    subcommands = {
+      RetentionVerb.Get.class,
+      RetentionVerb.Put.class,
+      RetentionVerb.Clear.class,
+      TakeOverVerb.class
+    })
 public final class CatalogsCommand extends ResourceCommand {
   private static final String API = Client.ICEBERG + "/extensions/";
 

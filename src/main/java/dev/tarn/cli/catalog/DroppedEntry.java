@@ -9,27 +9,36 @@ import dev.tarn.cli.client.Client;
 import dev.tarn.cli.client.Failure;
 import dev.tarn.cli.client.Levels;
 import dev.tarn.cli.client.ResourceName;
+import dev.tarn.history.UndoRoutes.DroppedItem;
+import dev.tarn.history.UndoRoutes.RestoredName;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** A dropped table or view that can be restored. Several may have had one name. */
-record DroppedEntry(UUID id, ResourceName name, String member, Instant dropped, Instant expires) {
+/** A dropped table or view. Several may have had one name. */
+record DroppedEntry(
+    UUID id,
+    ResourceName name,
+    String member,
+    Instant dropped,
+    Instant expires,
+    boolean restorable) {
   /** Those of one kind in a catalog, newest first. */
   static List<DroppedEntry> list(Client client, ResourceName catalog, ResourceName.Kind kind) {
-    return client.list(catalog.tarnPath() + "/dropped", "dropped").stream()
-        .filter(json -> json.path("kind").asText().equals(kind.toString()))
+    return client.list(catalog.tarnPath() + "/dropped", "dropped", DroppedItem.class).stream()
+        .filter(item -> item.kind().equals(kind.toString()))
         .map(
-            json ->
+            item ->
                 new DroppedEntry(
-                    UUID.fromString(json.path("id").asText()),
+                    item.id(),
                     catalog
-                        .child(NAMESPACE, Levels.join(json.path("namespace")))
-                        .child(kind, json.path("name").asText()),
-                    json.path("member").asText(),
-                    Instant.parse(json.path("dropTime").asText()),
-                    Instant.parse(json.path("expireTime").asText())))
+                        .child(NAMESPACE, Levels.join(item.namespace()))
+                        .child(kind, item.name()),
+                    item.member(),
+                    item.dropTime(),
+                    item.expireTime(),
+                    item.restorable()))
         .sorted(comparing(DroppedEntry::dropped).reversed())
         .toList();
   }
@@ -60,10 +69,7 @@ record DroppedEntry(UUID id, ResourceName name, String member, Instant dropped, 
   }
 
   void restoreAs(Client client, ResourceName target) {
-    ObjectNode body =
-        Client.object()
-            .putPOJO("namespace", Levels.split(target.container().id()))
-            .put("name", target.id());
+    RestoredName body = new RestoredName(Levels.split(target.container().id()), target.id());
     client.post(name.container().container().tarnPath() + "/dropped/" + id + ":restore", body);
   }
 
@@ -75,6 +81,7 @@ record DroppedEntry(UUID id, ResourceName name, String member, Instant dropped, 
         .put("namespace", Levels.print(name.container().id()))
         .put("member", member)
         .put("dropTime", dropped.toString())
-        .put("expireTime", expires.toString());
+        .put("expireTime", expires.toString())
+        .put("restorable", restorable);
   }
 }

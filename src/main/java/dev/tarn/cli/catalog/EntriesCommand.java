@@ -9,6 +9,7 @@ import com.google.common.collect.ImmutableSet;
 import dev.tarn.cli.access.ResourceCommand;
 import dev.tarn.cli.client.Failure;
 import dev.tarn.cli.client.ResourceName;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -59,16 +60,22 @@ abstract class EntriesCommand extends ResourceCommand {
       return;
     }
     ResourceName home = namespace == null ? catalog() : namespace();
-    output.list(
+    List<DroppedEntry> entries =
         DroppedEntry.list(client(), namespace == null ? home : home.container(), kind).stream()
             .filter(entry -> namespace == null || entry.name().container().equals(home))
-            .map(DroppedEntry::toJson)
-            .toList(),
+            .toList();
+    output.list(
+        entries.stream().map(DroppedEntry::toJson).toList(),
         kind.toString(),
         "namespace",
         "drop-time",
         "member",
         "id");
+    entries.stream()
+        .filter(entry -> !entry.restorable())
+        .forEach(
+            entry ->
+                output.note("The files of " + entry.id() + " are gone, so it cannot be restored."));
   }
 
   @Command(description = "Print its metadata.")

@@ -25,7 +25,12 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "namespaces",
     description = "Manage namespaces.",
-    subcommands = {RetentionVerb.Get.class, RetentionVerb.Put.class, RetentionVerb.Clear.class},
+    subcommands = {
+      RetentionVerb.Get.class,
+      RetentionVerb.Put.class,
+      RetentionVerb.Clear.class,
+      TakeOverVerb.class
+    },
     footer = "%nJoin nested levels with dots. Quote a level that holds a dot: 'sales.`v1.2`'.")
 public final class NamespacesCommand extends ResourceCommand {
   @Option(

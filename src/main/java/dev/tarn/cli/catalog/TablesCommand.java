@@ -1,11 +1,15 @@
 package dev.tarn.cli.catalog;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tarn.cli.client.Client;
 import dev.tarn.cli.client.Failure;
 import dev.tarn.cli.client.ResourceName;
+import dev.tarn.history.RollBacks;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -14,7 +18,12 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "tables",
     description = "Manage tables.",
-    subcommands = {RetentionVerb.Get.class, RetentionVerb.Put.class, RetentionVerb.Clear.class})
+    subcommands = {
+      RetentionVerb.Get.class,
+      RetentionVerb.Put.class,
+      RetentionVerb.Clear.class,
+      TakeOverVerb.class
+    })
 public final class TablesCommand extends EntriesCommand {
   TablesCommand() {
     super(ResourceName.Kind.TABLE);
@@ -73,7 +82,18 @@ public final class TablesCommand extends EntriesCommand {
         "summary");
   }
 
-  @Command(description = "Make it what it was at an earlier version, by a new commit.")
+  @Command(description = "Remove it from the catalog for good, and leave its files to others.")
+  void unregister(@Parameters(paramLabel = "NAME") String name) {
+    ResourceName table = resource(name);
+    output.confirm("Unregister " + table + "?");
+    ObjectNode last = client().post(table.icebergPath() + "/unregister", Client.object());
+    output.note("Unregistered " + table + ".");
+    output.show(last.retain("metadata-location"));
+  }
+
+  @Command(
+      description =
+          "Return main, the schema, the layout and the properties to an earlier version, by a new commit.")
   void rollback(
       @Parameters(paramLabel = "NAME") String name,
       @Option(
@@ -81,13 +101,35 @@ public final class TablesCommand extends EntriesCommand {
               paramLabel = "N",
               required = true,
               description = "A version that history lists.")
-          long version) {
+          long version,
+      @Option(
+              names = "--ref",
+              paramLabel = "REF",
+              description =
+                  "A tag or another branch to roll back too; one that was made since is removed. Repeat it for several.")
+          @Nullable List<String> refs,
+      @Option(
+              names = "--expected-version",
+              paramLabel = "N",
+              description = "Refuse if the table has changed since this version.")
+          @Nullable Long expectedVersion) {
     ResourceName table = resource(name);
-    output.confirm("Roll " + table + " back to version " + version + "?");
+    // What is committed while the question waits for its answer must not be rolled back unseen.
+    Long seen = expectedVersion == null && output.asks() ? newestVersion(table) : expectedVersion;
+    output.confirm(
+        "Roll %s back%s to version %d?"
+            .formatted(table, seen == null ? "" : " from version " + seen, version));
     JsonNode commit =
-        client().post(table.tarnPath() + "/rollback", Client.object().put("version", version));
+        client()
+            .post(
+                table.tarnPath() + "/rollback",
+                new RollBacks.Target(version, seen, requireNonNullElse(refs, List.of())));
     output.note("Rolled " + table + " back to version " + version + ".");
     output.show(commit);
+  }
+
+  private Long newestVersion(ResourceName table) {
+    return client().get(table.tarnPath() + "/history?pageSize=1").at("/commits/0/version").asLong();
   }
 
   private static ObjectNode row(ResourceName home, JsonNode table) {
@@ -97,6 +139,8 @@ public final class TablesCommand extends EntriesCommand {
       long percent =
           100 * table.path("metadataBytes").asLong() / table.path("maxMetadataBytes").asLong();
       row.put("warning", percent + "% of the size limit");
+    } else if (table.path("borrowed").asBoolean()) {
+      row.put("warning", "borrowed");
     }
     return row;
   }

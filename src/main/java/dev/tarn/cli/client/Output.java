@@ -87,9 +87,13 @@ public final class Output {
     spec.commandLine().getErr().append(text).append(isTerminal() ? "\r" : "\n").flush();
   }
 
+  public boolean asks() {
+    return !quiet && isTerminal();
+  }
+
   /** Returns if the user agrees, or if nobody is there to ask. */
   public void confirm(String question) {
-    if (quiet || shell.keyboard().isEmpty()) {
+    if (!asks()) {
       return;
     }
     PrintWriter err = spec.commandLine().getErr();

@@ -35,7 +35,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "import",
     description =
-        "Register another Iceberg REST catalog's namespaces, tables and views in a Tarn catalog. No data is copied.",
+        "Register another Iceberg REST catalog's namespaces, tables and views in a Tarn catalog. No data is copied, and the tables are borrowed until --take-over.",
     footer =
         "%nRun it again to pick up what has changed at the source. Exits with 1 if anything was refused, or has changed on both sides.")
 public final class ImportCommand extends ClientCommand implements Runnable {
@@ -64,6 +64,12 @@ public final class ImportCommand extends ClientCommand implements Runnable {
 
   @Option(names = "--dry-run", description = "Check everything, and change nothing.")
   boolean dryRun;
+
+  @Option(
+      names = "--take-over",
+      description =
+          "End the borrowing of the tables, so that their files can be deleted through Tarn. Give it once nothing uses them at the source.")
+  boolean takeOver;
 
   @Mixin SecretOption secret = new SecretOption();
 
@@ -119,6 +125,7 @@ public final class ImportCommand extends ClientCommand implements Runnable {
               client(),
               target,
               dryRun,
+              takeOver,
               tally)
           .run();
     } catch (RemoteException | BadRequestException e) {
@@ -129,7 +136,7 @@ public final class ImportCommand extends ClientCommand implements Runnable {
     } finally {
       tally.endProgress();
     }
-    tally.report(dryRun);
+    tally.report(dryRun, takeOver);
   }
 
   private static Supplier<String> applicationDefault(RemoteEndpoint remote) {

@@ -73,7 +73,7 @@ final class Tally {
     }
   }
 
-  synchronized void report(boolean dryRun) {
+  synchronized void report(boolean dryRun, boolean takeOver) {
     problems.sort(Comparator.comparing(problem -> problem.path("name").asText()));
     output.rows(problems, "state", "kind", "name", "detail");
     long conflicts =
@@ -92,7 +92,9 @@ final class Tally {
                 conflicts,
                 problems.size() - conflicts));
     output.note(
-        "Writers must move too. The two catalogs share files, but neither sees the other's commits: stop writers and table upkeep at the source, run this once more, then point them at Tarn.");
+        takeOver
+            ? "Tables that are taken over are Tarn's: its expiries and purges delete their files. Leave them unused at the source, and never purge them there."
+            : "Writers must move too: neither catalog sees the other's commits. Imported tables are borrowed, so Tarn refuses to drop them or expire their snapshots. Stop writers and table upkeep at the source, run this again with --take-over, then point them at Tarn.");
     if (!problems.isEmpty()) {
       throw new Failure(
           "Not everything " + (dryRun ? "can be" : "was") + " imported. The list says why.");

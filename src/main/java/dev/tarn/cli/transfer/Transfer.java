@@ -9,6 +9,7 @@ import dev.tarn.cli.client.ResourceName;
 import dev.tarn.concurrent.Threads;
 import dev.tarn.federation.client.RemoteClient;
 import dev.tarn.federation.client.RemoteException;
+import dev.tarn.table.commit.ImportRoutes;
 import dev.tarn.table.commit.Imports;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,6 +41,7 @@ final class Transfer {
   private final Client tarn;
   private final ResourceName catalog;
   private final boolean dryRun;
+  private final boolean takeOver;
   private final Tally tally;
   private final Executor threads = Threads.elasticPool("import", THREADS);
   private final AtomicInteger failuresInARow = new AtomicInteger();
@@ -52,12 +54,14 @@ final class Transfer {
       Client tarn,
       ResourceName catalog,
       boolean dryRun,
+      boolean takeOver,
       Tally tally) {
     this.source = source;
     this.filters = filters;
     this.tarn = tarn;
     this.catalog = catalog;
     this.dryRun = dryRun;
+    this.takeOver = takeOver;
     this.tally = tally;
   }
 
@@ -184,21 +188,24 @@ final class Transfer {
         return;
       }
       Imports.Outcome outcome =
-          Imports.Outcome.valueOf(
-              tarn.post(
-                      entry.tarnPath() + "/import",
-                      Client.object()
-                          .put("metadataLocation", location.get())
-                          .put("validateOnly", dryRun))
-                  .path("outcome")
-                  .asText());
+          tarn.post(
+                  entry.tarnPath() + "/import",
+                  new Imports.Source(location.get(), dryRun, takeOver),
+                  ImportRoutes.Imported.class)
+              .outcome();
       failuresInARow.set(0);
       if (outcome == Imports.Outcome.CONFLICT) {
         tally.problem(
             "CONFLICT",
             type.toString(),
             shown,
-            "It has changed on both sides, or Tarn has another of its name; neither was touched. To take the source's, drop Tarn's without a purge and register "
+            "It has changed on both sides, or Tarn has another of its name; neither was touched. "
+                + (takeOver && kind == Kind.TABLE
+                    ? "If Tarn's is borrowed, it stays borrowed until 'tarn tables take-over'. "
+                    : "")
+                + "To take the source's, "
+                + (kind == Kind.TABLE ? "unregister" : "drop")
+                + " Tarn's and register "
                 + location.get());
       } else {
         tally.count(outcome);

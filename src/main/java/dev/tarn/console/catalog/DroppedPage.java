@@ -18,13 +18,14 @@ import dev.tarn.http.Invalid;
 import dev.tarn.http.Request;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
 
 /** A catalog's dropped tables and views, and the way back. */
 public record DroppedPage(Places places, Access access, Undrop undrop) {
   /** One dropped table or view. */
-  public record Row(Dropped dropped, boolean mayRestore) {}
+  public record Row(Dropped dropped, boolean mayRestore, boolean hasFiles) {}
 
   public Screen screen() {
     return Screen.of(Paths.CATALOG + "/dropped", places::catalog, "catalog/dropped", this::list)
@@ -32,14 +33,17 @@ public record DroppedPage(Places places, Access access, Undrop undrop) {
   }
 
   private Listing<Row> list(Request request, Place place) {
-    return Listing.of(
-            request,
-            "after",
-            page -> newestFirst(undrop.list(request.caller(), CatalogName.from(request), page)))
-        .map(
-            dropped ->
-                new Row(
-                    dropped, access.allows(request.caller(), dropped.home(), TABLES_UPDATE_DATA)));
+    CatalogName catalog = CatalogName.from(request);
+    Listing<Dropped> listing =
+        Listing.of(
+            request, "after", page -> newestFirst(undrop.list(request.caller(), catalog, page)));
+    Set<UUID> lost = undrop.withoutFiles(request.caller(), catalog, listing.items());
+    return listing.map(
+        dropped ->
+            new Row(
+                dropped,
+                access.allows(request.caller(), dropped.home(), TABLES_UPDATE_DATA),
+                !lost.contains(dropped.id())));
   }
 
   /** Within the page, that is: pages are cut by id. */

@@ -3,7 +3,9 @@ package dev.tarn.console.table;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Lists;
+import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
+import dev.tarn.catalog.Resolver;
 import dev.tarn.console.Browsing;
 import dev.tarn.console.FlashMessage;
 import dev.tarn.console.Listing;
@@ -14,6 +16,7 @@ import dev.tarn.console.Screen;
 import dev.tarn.db.Page;
 import dev.tarn.history.History;
 import dev.tarn.history.HistoryDao;
+import dev.tarn.history.RollBacks;
 import dev.tarn.http.Invalid;
 import dev.tarn.http.Paging;
 import dev.tarn.http.Request;
@@ -25,13 +28,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.transforms.Transform;
 
 /** A table's overview, snapshots and history, and a view's overview. */
-public record TablePages(Places places, Browsing browsing, History history) {
+public record TablePages(
+    Places places, Browsing browsing, History history, RollBacks rollBacks, Resolver resolver) {
   /** A table's metadata, and how much of the catalog's limit it takes. */
   public record Overview(TableMetadata table, InventoryDao.Size size, List<SchemaChange> changes) {
     public List<String> partitioning() {
@@ -82,7 +87,12 @@ public record TablePages(Places places, Browsing browsing, History history) {
             place.title(),
             table.bytes(),
             place.inCatalog().settings().maxMetadataBytes(),
-            Instant.ofEpochMilli(metadata.lastUpdatedMillis())),
+            Instant.ofEpochMilli(metadata.lastUpdatedMillis()),
+            !place.isFederated()
+                && resolver
+                    .visibleEntry(request.caller(), Kind.TABLE, Paths.table(request))
+                    .flags()
+                    .borrowed()),
         SchemaChange.of(metadata));
   }
 
@@ -134,19 +144,41 @@ public record TablePages(Places places, Browsing browsing, History history) {
         id);
   }
 
-  private Listing<HistoryDao.Commit> commits(Request request, Place place) {
-    return Listing.of(
-        request,
-        "after",
-        page -> history.list(request.caller(), Paths.table(request), Paging.number(page), page));
+  /** A page of commits, and the table's newest version, which its roll-back forms send back. */
+  public record Commits(Listing<HistoryDao.Commit> listing, long newest) {}
+
+  private Commits commits(Request request, Place place) {
+    EntryName name = Paths.table(request);
+    Listing<HistoryDao.Commit> listing =
+        Listing.of(
+            request,
+            "after",
+            page -> history.list(request.caller(), name, Paging.number(page), page));
+    List<HistoryDao.Commit> newest =
+        listing.first().isEmpty()
+            ? listing.items()
+            : history.list(request.caller(), name, Long.MAX_VALUE, new Page.Request("", 1)).items();
+    return new Commits(listing, newest.isEmpty() ? 0 : newest.get(0).version());
   }
 
   private Screen.Outcome rollBack(Request request, Place place) {
     Browsing.requireWayToFiles(request.caller(), place);
-    history.rollBack(
+    UnaryOperator<String> form = request.form();
+    String seen = form.apply("expectedVersion");
+    rollBacks.rollBack(
         request.caller(),
         Paths.table(request),
-        Invalid.refuse("read the version", () -> Long.parseLong(request.form().apply("version"))));
+        Invalid.refuse(
+            "read the version",
+            () ->
+                new RollBacks.Target(
+                    Long.valueOf(form.apply("version")),
+                    seen.isEmpty() ? null : Long.valueOf(seen),
+                    form.apply("refs")
+                        .lines()
+                        .map(String::strip)
+                        .filter(ref -> !ref.isEmpty())
+                        .toList())));
     return FlashMessage.ROLL_BACK.at(place.href() + "/history");
   }
 }

@@ -16,7 +16,7 @@ public final class InventoryDao {
   private static final double NEAR = 0.8;
 
   /** How much of the size limit a table uses. */
-  public record Size(String name, int bytes, int limit, Instant updated) {
+  public record Size(String name, int bytes, int limit, Instant updated, boolean borrowed) {
     public boolean isNearLimit() {
       return bytes > NEAR * limit;
     }
@@ -27,7 +27,7 @@ public final class InventoryDao {
   static List<Size> sizes(Handle sql, Namespace namespace, Page.Request page) {
     return sql.select(
             """
-            select name, metadata_bytes, updated_at from entry
+            select name, metadata_bytes, updated_at, borrowed from entry
             where namespace_id = ? and kind = 'TABLE' and state = 'LIVE' and name > ? order by name limit ?
             """,
             namespace.id(),
@@ -39,7 +39,8 @@ public final class InventoryDao {
                     row.getString("name"),
                     row.getInt("metadata_bytes"),
                     namespace.catalog().settings().maxMetadataBytes(),
-                    row.getObject("updated_at", OffsetDateTime.class).toInstant()))
+                    row.getObject("updated_at", OffsetDateTime.class).toInstant(),
+                    row.getBoolean("borrowed")))
         .list();
   }
 

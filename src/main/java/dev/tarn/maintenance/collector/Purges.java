@@ -21,6 +21,7 @@ import dev.tarn.jobs.JobQueue;
 import dev.tarn.maintenance.collector.PurgeDao.Purge;
 import dev.tarn.storage.ConfinedFiles;
 import dev.tarn.storage.Storage;
+import dev.tarn.table.Borrowing;
 import dev.tarn.table.MetadataFiles;
 import dev.tarn.table.TableManagement;
 import dev.tarn.table.retired.RetiredDao;
@@ -73,6 +74,7 @@ public final class Purges {
   public void dropAndPurge(Caller caller, EntryName name) {
     Entry table = resolver.entry(caller, Kind.TABLE, name, Permission.TABLES_DELETE);
     access.require(caller, table.resource(), Permission.TABLES_UPDATE_DATA);
+    Borrowing.checkDrop(table);
     boolean asCaller = table.catalog().settings().actsAsCaller();
     if (!table.catalog().allowed(table.claims()).equals(table.claims())) {
       throw new BadRequestException(

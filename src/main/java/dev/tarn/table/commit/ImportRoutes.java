@@ -1,35 +1,65 @@
 package dev.tarn.table.commit;
 
+import static dev.tarn.http.Route.TARN_CATALOG;
+import static dev.tarn.http.Route.TARN_NAMESPACE;
+
+import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
-import dev.tarn.http.Json;
-import dev.tarn.http.ProtoJson;
+import dev.tarn.catalog.NamespaceName;
 import dev.tarn.http.Reply;
+import dev.tarn.http.Request;
 import dev.tarn.http.Route;
 import java.util.List;
+import java.util.function.ToIntFunction;
 
-/** The server's part of {@code tarn import}. */
-public record ImportRoutes(Imports imports) {
+/** The server's part of {@code tarn import} and {@code take-over}. */
+public record ImportRoutes(Imports imports, TakeOvers takeOvers) {
+  private static final String TABLE = TARN_NAMESPACE + "/tables/{table}";
+
+  /** The answer to an import. */
+  public record Imported(Imports.Outcome outcome) {}
+
+  /** How many tables were borrowed until now. */
+  public record TakenOver(int tables) {}
+
+  /** A take-over has no options, so one such as a dry run is refused and not ignored. */
+  record NoOptions() {}
+
   public List<Route> routes() {
     return List.of(
-        route(Kind.TABLE, "/tables/{table}/import"), route(Kind.VIEW, "/views/{view}/import"));
+        follow(Kind.TABLE, TABLE),
+        follow(Kind.VIEW, TARN_NAMESPACE + "/views/{view}"),
+        takeOver(
+            TARN_CATALOG,
+            request -> takeOvers.catalog(request.caller(), CatalogName.from(request))),
+        takeOver(
+            TARN_NAMESPACE,
+            request -> takeOvers.namespace(request.caller(), NamespaceName.from(request))),
+        takeOver(
+            TABLE,
+            request -> takeOvers.table(request.caller(), EntryName.from(request, Kind.TABLE))));
   }
 
-  private Route route(Kind kind, String path) {
+  private Route follow(Kind kind, String resource) {
     return Route.post(
-        Route.TARN_NAMESPACE + path,
+        resource + "/import",
+        request ->
+            Reply.json(
+                new Imported(
+                    imports.follow(
+                        request.caller(),
+                        kind,
+                        EntryName.from(request, kind),
+                        request.body(Imports.Source.class)))));
+  }
+
+  private static Route takeOver(String resource, ToIntFunction<Request> operation) {
+    return Route.post(
+        resource + "/takeOver",
         request -> {
-          ProtoJson body =
-              request.body(
-                  json -> new ProtoJson(json, List.of("metadataLocation", "validateOnly")));
-          Imports.Outcome outcome =
-              imports.follow(
-                  request.caller(),
-                  kind,
-                  EntryName.from(request, kind),
-                  body.text("metadataLocation"),
-                  body.flag("validateOnly"));
-          return Reply.json(Json.object().put("outcome", outcome.name()));
+          request.body(NoOptions.class);
+          return Reply.json(new TakenOver(operation.applyAsInt(request)));
         });
   }
 }

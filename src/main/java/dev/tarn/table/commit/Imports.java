@@ -10,20 +10,24 @@ import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.Namespace;
 import dev.tarn.catalog.Resolver;
+import dev.tarn.change.EntryStateDao;
 import dev.tarn.db.Database;
 import dev.tarn.storage.Location;
 import dev.tarn.table.commit.ImportMarkDao.Mark;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Follows a table or view of another catalog, for as long as it changes only there. A mark
- * remembers the metadata file on which the two sides last agreed.
+ * remembers the metadata file on which the two sides last agreed. A table is borrowed, from the
+ * transaction that registers it until it is taken over.
  */
 public record Imports(Database database, Resolver resolver, Registrations registrations) {
   /** What an import did, or would do. */
@@ -38,15 +42,33 @@ public record Imports(Database database, Resolver resolver, Registrations regist
     CONFLICT
   }
 
-  public Outcome follow(
-      Caller caller, Kind kind, EntryName name, String typedLocation, boolean validateOnly) {
-    String source = Location.tidy(typedLocation);
+  /**
+   * A table or view as its source has it now.
+   *
+   * @param takeOver whether the source has stopped using a table's files
+   */
+  public record Source(String metadataLocation, boolean validateOnly, boolean takeOver) {}
+
+  public Outcome follow(Caller caller, Kind kind, EntryName name, Source request) {
+    String source = Location.tidy(request.metadataLocation());
+    boolean validateOnly = request.validateOnly();
     Catalog catalog = resolver.catalog(caller, name.namespace().catalog(), TABLES_REGISTER);
     AvailableName slot = slot(caller, catalog, name, validateOnly);
     UUID uuid = registrations.uuidIn(caller, catalog, kind, name, source);
     Mark mark = database.query(sql -> ImportMarkDao.find(sql, catalog, uuid, name)).orElse(null);
-    Mark agreed = new Mark(name.toString(), source);
-    Outcome outcome = compare(slot.occupant(), mark, agreed);
+    Entry here = slot.occupant();
+    Outcome outcome = compare(here, mark, name, source);
+    // A source that has written since the take-over is using the files after all.
+    boolean takenOver =
+        request.takeOver() || (mark != null && mark.takenOver() && mark.location().equals(source));
+    BiConsumer<Handle, @Nullable Entry> agree =
+        (sql, entry) -> {
+          if (entry != null && kind == Kind.TABLE) {
+            recordOwner(sql, caller, entry, takenOver);
+          }
+          UUID id = entry == null ? null : entry.id();
+          ImportMarkDao.save(sql, catalog, uuid, new Mark(name.toString(), source, id, takenOver));
+        };
     Predicate<Entry> untouched =
         entry -> mark != null && entry.pointer().location().equals(mark.location());
     try {
@@ -55,7 +77,7 @@ public record Imports(Database database, Resolver resolver, Registrations regist
           registrations.validate(caller, kind, slot, source, untouched);
         } else {
           // The swap itself checks again, so that a commit which lands just now is not overwritten.
-          registrations.register(caller, kind, name, source, untouched);
+          registrations.register(caller, kind, name, source, untouched, agree);
         }
       }
     } catch (AlreadyExistsException raced) {
@@ -67,28 +89,48 @@ public record Imports(Database database, Resolver resolver, Registrations regist
               name, mark.name(), refused.getMessage())
           : refused;
     }
-    if (!validateOnly && outcome != Outcome.CONFLICT && !agreed.equals(mark)) {
-      database.transact(sql -> ImportMarkDao.save(sql, catalog, uuid, agreed));
+    boolean markIsCurrent = mark != null && mark.isOf(name, source) && !request.takeOver();
+    if (!validateOnly
+        && !markIsCurrent
+        && (outcome == Outcome.UNCHANGED || outcome == Outcome.KEPT)) {
+      Entry entry = outcome == Outcome.UNCHANGED ? here : marked(caller, catalog, mark);
+      database.transact(sql -> agree.accept(sql, entry));
     }
     return outcome;
+  }
+
+  private static void recordOwner(Handle sql, Caller caller, Entry table, boolean takenOver) {
+    if (takenOver && table.flags().borrowed()) {
+      TakeOvers.apply(sql, caller, table.resource(), List.of(table.id()));
+    } else {
+      EntryStateDao.setFlag(sql, table.id(), EntryStateDao.Flag.BORROWED, !takenOver);
+    }
+  }
+
+  /** The entry that a mark stands for, which may have been renamed or dropped in Tarn. */
+  private @Nullable Entry marked(Caller caller, Catalog catalog, @Nullable Mark mark) {
+    return mark == null || mark.entry() == null
+        ? null
+        : resolver.anyById(caller, catalog.name(), mark.entry()).orElse(null);
   }
 
   /**
    * The mark goes by the source's UUID, so another table of the same name is never taken for a
    * later state of this one.
    */
-  private static Outcome compare(@Nullable Entry here, @Nullable Mark mark, Mark source) {
+  private static Outcome compare(
+      @Nullable Entry here, @Nullable Mark mark, EntryName name, String source) {
     String current = here == null ? null : here.pointer().location();
-    if (source.location().equals(current)) {
+    if (source.equals(current)) {
       return Outcome.UNCHANGED;
     }
-    if (source.equals(mark)) {
+    if (mark != null && mark.isOf(name, source)) {
       return Outcome.KEPT;
     }
     if (mark != null && mark.location().equals(current)) {
       return Outcome.UPDATED;
     }
-    boolean isNew = here == null && (mark == null || !mark.name().equals(source.name()));
+    boolean isNew = here == null && (mark == null || !mark.name().equals(name.toString()));
     return isNew ? Outcome.IMPORTED : Outcome.CONFLICT;
   }
 

@@ -9,6 +9,7 @@ import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.Resolver;
 import dev.tarn.catalog.claim.Claims;
+import dev.tarn.change.EntryStateDao;
 import dev.tarn.http.Invalid;
 import dev.tarn.storage.ConfinedFiles;
 import dev.tarn.storage.Location;
@@ -18,12 +19,16 @@ import dev.tarn.table.MetadataFile;
 import dev.tarn.table.MetadataFiles;
 import dev.tarn.table.policy.TablePolicy;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.view.ViewMetadata;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
 
 /** Adopts tables and views whose metadata is already in storage. */
 public final class Registrations {
@@ -41,23 +46,54 @@ public final class Registrations {
 
   public LoadedMetadata register(
       Caller caller, Kind kind, EntryName name, String typedLocation, boolean overwrite) {
-    return register(caller, kind, name, typedLocation, occupant -> overwrite);
+    return register(caller, kind, name, typedLocation, occupant -> overwrite, (sql, entry) -> {});
   }
 
+  /** The step runs in the transaction that registers the entry. */
   LoadedMetadata register(
-      Caller caller, Kind kind, EntryName name, String typedLocation, Predicate<Entry> mayReplace) {
+      Caller caller,
+      Kind kind,
+      EntryName name,
+      String typedLocation,
+      Predicate<Entry> mayReplace,
+      BiConsumer<Handle, Entry> step) {
     String location = Location.tidy(typedLocation);
 
     return committer.commit(
         caller,
         name,
-        () ->
-            draft(
-                caller,
-                kind,
-                resolver.slot(caller, name, Permission.TABLES_REGISTER),
-                location,
-                mayReplace));
+        () -> {
+          AvailableName slot = resolver.slot(caller, name, Permission.TABLES_REGISTER);
+          PreparedCommit commit = draft(caller, kind, slot, location, mayReplace);
+          return commit
+              .then(sql -> keepBorrowed(sql, commit, slot.occupant()))
+              .then(sql -> step.accept(sql, commit.base()));
+        });
+  }
+
+  /**
+   * Only a take-over ends borrowing. So a table is borrowed if it was imported before, or takes the
+   * place of one that is borrowed: it may well be the source's next table of that name.
+   */
+  private static void keepBorrowed(Handle sql, PreparedCommit commit, @Nullable Entry occupant) {
+    if (commit.table() == null) {
+      return;
+    }
+    Optional<UUID> uuid = uuidOf(commit.table().next());
+    if (uuid.filter(id -> ImportMarkDao.isBorrowed(sql, id)).isPresent()
+        || (occupant != null && occupant.flags().borrowed())) {
+      EntryStateDao.setFlag(sql, commit.base().id(), EntryStateDao.Flag.BORROWED, true);
+    }
+    uuid.ifPresent(id -> ImportMarkDao.adopt(sql, commit.base(), id));
+  }
+
+  /** Iceberg takes any text for a table's UUID, but only a real one can have been imported. */
+  private static Optional<UUID> uuidOf(TableMetadata table) {
+    try {
+      return Optional.of(UUID.fromString(table.uuid()));
+    } catch (IllegalArgumentException notAUuid) {
+      return Optional.empty();
+    }
   }
 
   /** Fails as registering would, and changes nothing. */

@@ -20,6 +20,7 @@ import dev.tarn.http.Invalid;
 import dev.tarn.storage.ConfinedFiles;
 import dev.tarn.storage.Location;
 import dev.tarn.storage.Storage;
+import dev.tarn.table.Borrowing;
 import dev.tarn.table.Entries;
 import dev.tarn.table.LoadedMetadata;
 import dev.tarn.table.MetadataFile;
@@ -151,6 +152,24 @@ public final class TableCommits {
     return committer.commitAll(caller, names, () -> draftAll(caller, updates));
   }
 
+  /** Commits all of the edits or none, under the same rules as a client's updates. */
+  public List<LoadedMetadata> edit(Caller caller, List<TableEdit> edits) {
+    return committer.commitAll(
+        caller,
+        edits.stream().map(TableEdit::name).toList(),
+        () -> edits.stream().map(edit -> draftEdit(caller, edit)).toList());
+  }
+
+  private PreparedCommit draftEdit(Caller caller, TableEdit edit) {
+    LoadedMetadata current = entries.load(caller, Kind.TABLE, edit.name(), TABLES_UPDATE_DATA);
+    TableMetadata base = metadataFiles.parse(current.file());
+    TableMetadata next = edit.next().apply(current.entry(), base);
+    TableUpdate update = new TableUpdate(edit.name(), List.of(), next.changes());
+    return next.changes().isEmpty()
+        ? PreparedCommit.unchanged(current)
+        : draft(caller, new Target(update, current.entry(), current, base), next);
+  }
+
   /** The table that an update applies to; {@code current} is null if the update creates it. */
   private record Target(
       TableUpdate update,
@@ -225,6 +244,9 @@ public final class TableCommits {
     Entry table = target.entry();
     TableMetadata base = target.base();
     TablePolicy.check(table.name(), asked);
+    if (base != null) {
+      Borrowing.checkCommit(table, base, asked);
+    }
     TableManagement.checkSwitch(
         table.name(), base == null ? Map.of() : base.properties(), asked.properties());
     List<Location> wanted = Claims.namedBy(asked.location(), asked.properties());

@@ -128,6 +128,17 @@ public final class RetiredDao {
             .one();
   }
 
+  /** Whether Tarn itself has retired the snapshot, and still keeps its files. */
+  public static boolean canReturn(Handle sql, UUID table, Snapshot snapshot) {
+    return holds(sql, table, snapshot)
+        && sql.select(
+                "select exists (select from retired_file where entry_id = ? and path = ? and by_policy and release_at > now())",
+                table,
+                snapshot.manifestListLocation())
+            .mapTo(Boolean.class)
+            .one();
+  }
+
   static boolean isUnreleased(Handle sql, UUID table, long snapshot) {
     return sql.select(
             "select exists (select from retired_file where entry_id = ? and is_snapshot and snapshot_id = ? and release_at > now())",

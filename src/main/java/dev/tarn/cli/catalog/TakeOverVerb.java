@@ -1,0 +1,37 @@
+package dev.tarn.cli.catalog;
+
+import dev.tarn.cli.access.ResourceCommand;
+import dev.tarn.cli.client.Client;
+import dev.tarn.cli.client.ResourceName;
+import dev.tarn.table.commit.ImportRoutes.TakenOver;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+/** {@code take-over}, for a table or for all that a namespace or catalog holds. */
+@Command(
+    name = "take-over",
+    description =
+        "End the borrowing of imported tables without asking their source, so that their files can be deleted.")
+final class TakeOverVerb implements Runnable {
+  @ParentCommand ResourceCommand noun;
+
+  @Parameters(paramLabel = "NAME")
+  String name;
+
+  @Override
+  public void run() {
+    ResourceName resource = noun.resource(name);
+    noun.output()
+        .confirm(
+            "Take over %s%s? Expiries and purges will then delete files that the source may still use."
+                .formatted(
+                    resource.kind() == ResourceName.Kind.TABLE ? "" : "every borrowed table in ",
+                    resource));
+    int tables =
+        noun.client()
+            .post(resource.tarnPath() + "/takeOver", Client.object(), TakenOver.class)
+            .tables();
+    noun.output().note("Took over " + tables + (tables == 1 ? " table." : " tables."));
+  }
+}

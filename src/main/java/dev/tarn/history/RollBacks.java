@@ -1,0 +1,146 @@
+package dev.tarn.history;
+
+import static dev.tarn.access.Permission.TABLES_UPDATE_DATA;
+
+import dev.tarn.access.Caller;
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.EntryName;
+import dev.tarn.catalog.Kind;
+import dev.tarn.db.Database;
+import dev.tarn.http.Invalid;
+import dev.tarn.storage.ConfinedFiles;
+import dev.tarn.storage.Storage;
+import dev.tarn.table.Entries;
+import dev.tarn.table.LoadedMetadata;
+import dev.tarn.table.commit.TableCommits;
+import dev.tarn.table.commit.TableEdit;
+import dev.tarn.table.retired.RetiredDao;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Returns tables to earlier versions. A roll-back is a new commit, not an old pointer: ids are
+ * never reused, and it can itself be undone. Planning does the slow checks of storage and holds up
+ * no writer; any number of plans are then applied in one transaction.
+ */
+public record RollBacks(Database database, Storage storage, Entries entries, TableCommits commits) {
+  /**
+   * Where a table is to return to.
+   *
+   * @param expectedVersion the newest version that the caller has seen, or null to roll back
+   *     whatever has been committed since
+   * @param refs the branches and tags to move besides main
+   */
+  public record Target(Long version, @Nullable Long expectedVersion, List<String> refs) {}
+
+  /**
+   * One table's roll-back, whose files were all in storage.
+   *
+   * @param seen the state that the table must still be in, if the caller named one
+   */
+  public record Plan(Entry table, Target target, RollBackEdit edit, @Nullable TableMetadata seen) {}
+
+  public Entry rollBack(Caller caller, EntryName name, Target target) {
+    return apply(caller, List.of(plan(caller, name, target))).get(0);
+  }
+
+  /** Fails as the roll-back would, and changes nothing. */
+  public Plan plan(Caller caller, EntryName name, Target target) {
+    LoadedMetadata current = entries.load(caller, Kind.TABLE, name, TABLES_UPDATE_DATA);
+    Entry table = current.entry();
+    String action = action(name, target);
+    ConfinedFiles files = table.catalog().files(storage, caller, table.claims());
+    HistoryDao.Commit commit =
+        commit(table, target.version())
+            .orElseThrow(
+                () ->
+                    new BadRequestException(
+                        "Cannot %s: its history has no such commit. Choose one that it lists.",
+                        action));
+    TableMetadata then = LiveFiles.requireMetadata(action, files, commit.pointer()).parseTable();
+    Set<String> refs = Set.copyOf(target.refs());
+    List<Snapshot> heads = new RollBackEdit(then, refs).heads();
+    RollBackEdit edit = new RollBackEdit(LiveFiles.withoutLostStatistics(files, then, heads), refs);
+    Plan plan = new Plan(table, target, edit, seen(table, files, target));
+    // A stale or impossible request is refused before the walk over its files.
+    next(plan, table, current.file().parseTable());
+    LiveFiles.require(action, files, heads);
+    return plan;
+  }
+
+  /** Commits all of the plans or none, each as an edit of what its table is by now. */
+  public List<Entry> apply(Caller caller, List<Plan> plans) {
+    List<TableEdit> edits =
+        plans.stream()
+            .map(plan -> new TableEdit(plan.table().name(), (table, now) -> next(plan, table, now)))
+            .toList();
+    return commits.edit(caller, edits).stream().map(LoadedMetadata::entry).toList();
+  }
+
+  private TableMetadata next(Plan plan, Entry table, TableMetadata now) {
+    String action = action(table.name(), plan.target());
+    if (!table.id().equals(plan.table().id())) {
+      throw new CommitFailedException(
+          "Cannot %s: another table has just taken its name. Look at its history again.", action);
+    }
+    if (plan.seen() != null && !looksTheSame(plan.seen(), now)) {
+      throw stale(table, plan.target());
+    }
+    plan.edit().expiredIn(now).forEach(snapshot -> checkStillKept(action, table, snapshot));
+    return Invalid.refuse(action, () -> plan.edit().applyTo(now));
+  }
+
+  /**
+   * The collector raises the table's version as it dooms files, so a commit that loses to it comes
+   * through here again. An engine that expired a snapshot may be deleting its files at this moment.
+   */
+  private void checkStillKept(String action, Entry table, Snapshot expired) {
+    if (!database.query(sql -> RetiredDao.canReturn(sql, table.id(), expired))) {
+      throw new BadRequestException(
+          "Cannot %s: its snapshot %d has expired, and its files are no longer kept. Choose a later version.",
+          action, expired.snapshotId());
+    }
+  }
+
+  private @Nullable TableMetadata seen(Entry table, ConfinedFiles files, Target target) {
+    Long version = target.expectedVersion();
+    return version == null
+        ? null
+        : commit(table, version)
+            .flatMap(commit -> LiveFiles.metadata(files, commit.pointer()))
+            .orElseThrow(() -> stale(table, target))
+            .parseTable();
+  }
+
+  /** An expiry of snapshots makes a new version too, but is no news to someone who rolls back. */
+  private static boolean looksTheSame(TableMetadata seen, TableMetadata now) {
+    return seen.refs().equals(now.refs())
+        && seen.currentSchemaId() == now.currentSchemaId()
+        && seen.defaultSpecId() == now.defaultSpecId()
+        && seen.defaultSortOrderId() == now.defaultSortOrderId()
+        && seen.location().equals(now.location())
+        && seen.properties().equals(now.properties());
+  }
+
+  private Optional<HistoryDao.Commit> commit(Entry table, long version) {
+    return database.query(sql -> HistoryDao.before(sql, table, version + 1, 1)).stream()
+        .filter(found -> found.version() == version)
+        .findFirst();
+  }
+
+  private static CommitFailedException stale(Entry table, Target target) {
+    return new CommitFailedException(
+        "Cannot %s: it has changed since version %d, the newest that you saw. Look at its history again.",
+        action(table.name(), target), target.expectedVersion());
+  }
+
+  private static String action(EntryName name, Target target) {
+    return "roll " + name + " back to version " + target.version();
+  }
+}
