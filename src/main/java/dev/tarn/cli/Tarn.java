@@ -15,11 +15,14 @@ import dev.tarn.cli.catalog.NamespacesCommand;
 import dev.tarn.cli.catalog.TablesCommand;
 import dev.tarn.cli.catalog.ViewsCommand;
 import dev.tarn.cli.client.Shell;
+import dev.tarn.cli.client.Times;
 import dev.tarn.cli.config.ConfigCommand;
 import dev.tarn.cli.discovery.LineageCommand;
 import dev.tarn.cli.discovery.SearchCommand;
 import dev.tarn.cli.transfer.ImportCommand;
 import java.io.PrintWriter;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.AutoComplete;
@@ -86,6 +89,8 @@ public final class Tarn {
     }
     return tarn.setOut(out)
         .setErr(err)
+        .registerConverter(Duration.class, Times::length)
+        .registerConverter(Instant.class, Times::point)
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setParameterExceptionHandler((wrong, all) -> Complaints.usage(wrong))

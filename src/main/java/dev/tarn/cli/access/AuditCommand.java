@@ -10,7 +10,6 @@ import dev.tarn.cli.client.Client;
 import dev.tarn.cli.client.ClientCommand;
 import dev.tarn.cli.client.Failure;
 import dev.tarn.cli.client.ResourceName;
-import dev.tarn.cli.client.TimeParser;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -58,15 +57,10 @@ public final class AuditCommand extends ClientCommand implements Runnable {
   @Option(
       names = "--since",
       paramLabel = "TIME",
-      converter = TimeParser.class,
       description = "RFC 3339, a date (its start, in UTC), or an age such as 30m, 2h or 7d.")
   @Nullable Instant since;
 
-  @Option(
-      names = "--until",
-      paramLabel = "TIME",
-      converter = TimeParser.class,
-      description = "Written like --since.")
+  @Option(names = "--until", paramLabel = "TIME", description = "Written like --since.")
   @Nullable Instant until;
 
   @Option(

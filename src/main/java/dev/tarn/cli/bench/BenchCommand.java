@@ -7,12 +7,11 @@ import dev.tarn.cli.client.Client;
 import dev.tarn.cli.client.Failure;
 import dev.tarn.cli.client.Output;
 import dev.tarn.cli.client.Shell;
+import dev.tarn.http.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -103,16 +102,12 @@ public final class BenchCommand implements Callable<Integer> {
 
   /** A number without a unit is seconds. */
   public static Duration time(String flag, String typed) {
-    Matcher time = Pattern.compile("(\\d{1,5}(?:\\.\\d+)?) ?(ms|s|m|)").matcher(typed.strip());
-    if (!time.matches()) {
-      throw new Failure.Usage("Cannot use " + flag + ": it takes a time such as 500ms, 10s or 2m");
-    }
-    int millis =
-        switch (time.group(2)) {
-          case "ms" -> 1;
-          case "m" -> 60_000;
-          default -> 1000;
-        };
-    return Duration.ofMillis(Math.round(Double.parseDouble(time.group(1)) * millis));
+    // A bare number is seconds.
+    return Durations.parse(
+            typed.strip().replaceFirst(" (?=[ms])", "").replaceFirst("^[\\d.]+$", "$0s"))
+        .orElseThrow(
+            () ->
+                new Failure.Usage(
+                    "Cannot use " + flag + ": it takes a time such as 500ms, 10s or 2m"));
   }
 }

@@ -4,9 +4,9 @@ import dev.tarn.cli.client.Client;
 import dev.tarn.cli.client.Connection;
 import dev.tarn.cli.client.Failure;
 import dev.tarn.cli.client.Shell;
+import dev.tarn.http.Urls;
 import java.io.IOException;
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -64,18 +64,9 @@ final class CatalogFlags {
   }
 
   private URI base() {
-    String typed = uri.strip();
-    try {
-      URI base = new URI(typed.replaceFirst("(/+v1)?/*$", ""));
-      if (typed.matches("(?i)https?://[^@?#]+")
-          && base.getHost() != null
-          && base.getPort() < 65536) {
-        return base;
-      }
-    } catch (URISyntaxException malformed) {
-      // Refused below, without the text: it may hold a password.
-    }
-    throw new Failure.Usage("Cannot use the URI: write it as http[s]://HOST:PORT/PATH");
+    return Urls.server(uri, "/+v1")
+        .orElseThrow(
+            () -> new Failure.Usage("Cannot use the URI: write it as http[s]://HOST:PORT/PATH"));
   }
 
   private Optional<String> token(Shell shell) throws Exception {

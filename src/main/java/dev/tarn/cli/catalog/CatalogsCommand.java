@@ -13,7 +13,6 @@ import dev.tarn.cli.access.ResourceCommand;
 import dev.tarn.cli.client.Client;
 import dev.tarn.cli.client.Failure;
 import dev.tarn.cli.client.ResourceName;
-import dev.tarn.cli.client.TimeParser;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -126,7 +125,6 @@ public final class CatalogsCommand extends ResourceCommand {
       @Option(
               names = "--conditional-failover-replication-time",
               paramLabel = "TIME",
-              converter = TimeParser.class,
               description =
                   "Go on without the old primary if the region has every commit up to this time. Later ones may be lost.")
           @Nullable Instant replicatedUpTo) {

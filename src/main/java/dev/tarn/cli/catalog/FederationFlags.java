@@ -3,9 +3,9 @@ package dev.tarn.cli.catalog;
 import com.google.common.base.Ascii;
 import dev.tarn.api.google.FederatedOptions;
 import dev.tarn.api.google.RemoteInfo;
-import dev.tarn.cli.client.DurationParser;
 import dev.tarn.cli.client.Failure;
 import dev.tarn.cli.client.SecretOption;
+import dev.tarn.cli.client.Times;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -180,8 +180,7 @@ final class FederationFlags {
   /** As in gcloud, a bare number is seconds. */
   private static long seconds(String typed) {
     try {
-      return new DurationParser()
-          .convert(typed.matches("\\d+") ? typed + "s" : Ascii.toLowerCase(typed))
+      return Times.length(typed.matches("\\d+") ? typed + "s" : Ascii.toLowerCase(typed))
           .toSeconds();
     } catch (TypeConversionException e) {
       throw new Failure.Usage("Cannot use --refresh-interval: " + e.getMessage());

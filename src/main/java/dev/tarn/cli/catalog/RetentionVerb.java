@@ -2,7 +2,6 @@ package dev.tarn.cli.catalog;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tarn.cli.access.ResourceCommand;
-import dev.tarn.cli.client.DurationParser;
 import dev.tarn.cli.client.Failure;
 import dev.tarn.cli.client.ResourceName;
 import dev.tarn.maintenance.retention.RetentionRoutes.SetRequest;
@@ -55,7 +54,6 @@ abstract class RetentionVerb implements Runnable {
     @Option(
         names = "--keep-for",
         paramLabel = "AGE",
-        converter = DurationParser.class,
         description = "Keep the table readable as of any moment this far back, such as 12h or 7d.")
     @Nullable Duration keepFor;
 

@@ -2,6 +2,8 @@ package dev.tarn.cli.client;
 
 import static picocli.CommandLine.ScopeType.INHERIT;
 
+import com.google.api.client.util.SecurityUtils;
+import com.google.api.client.util.SslUtils;
 import com.google.common.net.InetAddresses;
 import dev.tarn.http.Urls;
 import dev.tarn.server.DataDir;
@@ -13,13 +15,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
-import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.time.Duration;
 import java.util.Optional;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -148,19 +148,13 @@ public final class Connection {
     try (InputStream in = Files.newInputStream(pem)) {
       KeyStore trusted = KeyStore.getInstance(KeyStore.getDefaultType());
       trusted.load(null, null);
-      for (Certificate certificate :
-          CertificateFactory.getInstance("X.509").generateCertificates(in)) {
-        trusted.setCertificateEntry(Integer.toString(trusted.size()), certificate);
-      }
+      SecurityUtils.loadKeyStoreFromCertificates(
+          trusted, CertificateFactory.getInstance("X.509"), in);
       if (trusted.size() == 0) {
         throw new CertificateException("empty");
       }
-      TrustManagerFactory trust =
-          TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-      trust.init(trusted);
-      SSLContext tls = SSLContext.getInstance("TLS");
-      tls.init(null, trust.getTrustManagers(), null);
-      return tls;
+      return SslUtils.initSslContext(
+          SslUtils.getTlsSslContext(), trusted, SslUtils.getPkixTrustManagerFactory());
     } catch (IOException | GeneralSecurityException e) {
       throw new Failure(
           "Cannot read a PEM certificate from " + pem + ". Check --ca-cert or TARN_CA_CERT.", e);

@@ -8,19 +8,29 @@ import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeParseException;
 import java.util.Optional;
-import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
-/** Reads a point in time: RFC 3339, a date, or an age. */
-public final class TimeParser implements ITypeConverter<Instant> {
-  @Override
-  public Instant convert(String typed) {
+/** Reads every flag that is a {@link Duration} or an {@link Instant}. */
+public final class Times {
+  private Times() {}
+
+  /** A length of time, such as {@code 7d} or {@code 1h30m}. */
+  public static Duration length(String typed) {
+    return Durations.parse(typed)
+        .orElseThrow(
+            () ->
+                new TypeConversionException(
+                    "it takes a number with its unit, such as 30m, 2h or 7d"));
+  }
+
+  /** A point in time: RFC 3339, a date, or an age. */
+  public static Instant point(String typed) {
     String text = typed.strip();
+    Optional<Duration> age = Durations.parse(text);
+    if (age.isPresent()) {
+      return Instant.now().minus(age.get());
+    }
     try {
-      Optional<Duration> age = Durations.parse(text);
-      if (age.isPresent()) {
-        return Instant.now().minus(age.get());
-      }
       return text.contains(":")
           ? OffsetDateTime.parse(text.replace(' ', 'T')).toInstant()
           : LocalDate.parse(text).atStartOfDay(ZoneOffset.UTC).toInstant();
