@@ -88,7 +88,7 @@ public final class RowDao {
     if (action == Action.DROP) {
       sql.execute(
           """
-          update entry set state = 'GONE', purge_due_at = null, released_at = least(released_at, now())
+          update entry set state = 'GONE', released_at = least(released_at, now())
           where catalog_id = ?
           """,
           catalog.id());

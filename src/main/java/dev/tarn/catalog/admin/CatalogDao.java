@@ -51,7 +51,7 @@ public final class CatalogDao {
     return sql.select(
             """
             select exists (
-              select from entry where purge_due_at is not null and purge_failures < 3 and catalog_id = ?)
+              select from job where kind = 'purge' and failures < 3 and catalog_id = ?)
             """,
             catalog.id())
         .mapTo(Boolean.class)
