@@ -2,6 +2,7 @@ package dev.tarn.server;
 
 import dev.tarn.access.identity.TokenEndpoint;
 import dev.tarn.api.admin.AuditRoute;
+import dev.tarn.api.admin.ConsoleLinkRoute;
 import dev.tarn.api.admin.HealthRoutes;
 import dev.tarn.api.admin.OpenApiRoute;
 import dev.tarn.api.admin.ServiceAccountRoutes;
@@ -19,7 +20,10 @@ import dev.tarn.catalog.admin.Failovers;
 import dev.tarn.db.Regions;
 import dev.tarn.history.UndoRoutes;
 import dev.tarn.http.Route;
+import dev.tarn.lineage.LineageRoutes;
 import dev.tarn.maintenance.UpkeepRoutes;
+import dev.tarn.profile.ProfileRoute;
+import dev.tarn.search.SearchRoute;
 import dev.tarn.table.commit.ImportRoutes;
 import dev.tarn.table.commit.Imports;
 import dev.tarn.table.commit.TakeOvers;
@@ -38,6 +42,8 @@ final class ApiRoutes {
                 new ConfigRoute(tarn.catalogs, iceberg).route(),
                 new TokenRoute(new TokenEndpoint(tarn.authenticator, tarn.accounts)).route(),
                 new AuditRoute(new AuditTrail(tarn.database, tarn.access, tarn.resolver)).route(),
+                new ProfileRoute(tarn.profiles).route(),
+                new ConsoleLinkRoute(tarn.sessions).route(),
                 new OpenApiRoute().route()),
             new ImportRoutes(
                     new Imports(tarn.database, tarn.resolver, tarn.registrations),
@@ -55,6 +61,8 @@ final class ApiRoutes {
             new IamRoutes(tarn.resolver, tarn.reader, tarn.policies).routes(),
             new RoleRoutes(tarn.roles).routes(),
             new ServiceAccountRoutes(tarn.accounts).routes(),
+            new SearchRoute(tarn.search).routes(),
+            new LineageRoutes(tarn.recorder, tarn.lineage).routes(),
             new HealthRoutes(regions).routes())
         .flatMap(List::stream)
         .toList();

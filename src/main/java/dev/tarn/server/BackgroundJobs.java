@@ -3,6 +3,7 @@ package dev.tarn.server;
 import dev.tarn.access.audit.AuditDao;
 import dev.tarn.access.idempotency.IdempotencyDao;
 import dev.tarn.db.Database;
+import dev.tarn.search.Indexer;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -10,11 +11,17 @@ import java.util.List;
 /** The schedule of background work. */
 final class BackgroundJobs {
   static final Duration HOUSEKEEPING = Duration.ofMinutes(10);
+  private static final Duration INDEX_POLL = Duration.ofMillis(400);
 
   private BackgroundJobs() {}
 
   static void start(Operations tarn, Duration auditRetention) {
     Database database = tarn.database;
+    Indexer indexer = new Indexer(database, tarn.resolver, tarn.metadataFiles);
+indexer.register(tarn.queue);
+tarn.jobs.every(INDEX_POLL, "index-names", () -> tarn.log.follow("search", 1000, indexer));
+tarn.queue.every(HOUSEKEEPING, "expire-lineage", tarn.recorder::expire);
+    tarn.queue.every(HOUSEKEEPING, "expire-sessions", tarn.sessions::deleteExpired);
     tarn.queue.every(HOUSEKEEPING, "forget-released", tarn.entries::forgetReleased);
     tarn.queue.every(HOUSEKEEPING, "expire-receipts", () -> database.drain(IdempotencyDao::expire));
     tarn.queue.every(HOUSEKEEPING, "expire-tokens", tarn.accounts::deleteExpiredTokens);

@@ -6,6 +6,7 @@ import dev.tarn.access.iam.Policies;
 import dev.tarn.access.iam.Roles;
 import dev.tarn.access.identity.Authenticator;
 import dev.tarn.access.identity.ServiceAccounts;
+import dev.tarn.access.identity.Sessions;
 import dev.tarn.catalog.Resolver;
 import dev.tarn.catalog.admin.Catalogs;
 import dev.tarn.catalog.admin.FederationRules;
@@ -24,11 +25,15 @@ import dev.tarn.history.History;
 import dev.tarn.history.RollBacks;
 import dev.tarn.history.Undrop;
 import dev.tarn.jobs.JobQueue;
+import dev.tarn.lineage.Lineage;
+import dev.tarn.lineage.Recorder;
 import dev.tarn.maintenance.check.Inventory;
 import dev.tarn.maintenance.retention.EarlyRetirement;
+import dev.tarn.profile.Profiles;
 import dev.tarn.read.CatalogReader;
 import dev.tarn.read.LocalSources;
 import dev.tarn.read.RemoteSources;
+import dev.tarn.search.Search;
 import dev.tarn.storage.Storage;
 import dev.tarn.table.Entries;
 import dev.tarn.table.MetadataFiles;
@@ -52,6 +57,7 @@ final class Operations {
   final Resolver resolver;
   final ServiceAccounts accounts;
   final Authenticator authenticator;
+  final Sessions sessions;
   final Policies policies;
   final Roles roles;
   final Catalogs catalogs;
@@ -70,6 +76,10 @@ final class Operations {
   final Undrop undrop;
   final History history;
   final RollBacks rollBacks;
+  final Search search;
+  final Lineage lineage;
+  final Recorder recorder;
+  final Profiles profiles;
 
   Operations(
       Settings settings,
@@ -87,6 +97,7 @@ final class Operations {
     resolver = new Resolver(database, access);
     accounts = new ServiceAccounts(database, access, settings.signIn().tokenLifetime());
     authenticator = new Authenticator(administratorToken, accounts, settings.signIn());
+    sessions = new Sessions(database, access, authenticator, settings.signIn());
     policies = new Policies(database, access, settings.signIn().userClaim() != null);
     roles = new Roles(database, access);
     SecretBox secrets = new SecretBox(settings.state().dataDir().secretKeyFile());
@@ -127,6 +138,10 @@ final class Operations {
     undrop = new Undrop(database, access, resolver, storage);
     history = new History(database, resolver);
     rollBacks = new RollBacks(database, storage, entries, commits);
+    search = new Search(database, access, resolver);
+    lineage = new Lineage(database, access, resolver, catalogs);
+    recorder = new Recorder(database, access, resolver, catalogs);
+    profiles = new Profiles(entries, metadataFiles, storage, jobs.pool("profile", 4));
     maintenance = new MaintenanceSetup(this, settings.deletionDelay());
   }
 }

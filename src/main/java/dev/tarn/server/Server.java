@@ -9,6 +9,7 @@ import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.admin.Catalogs;
 import dev.tarn.concurrent.Threads;
+import dev.tarn.console.Cookies;
 import dev.tarn.db.Database;
 import dev.tarn.db.DatabaseUrl;
 import dev.tarn.db.EmbeddedPostgres;
@@ -70,12 +71,8 @@ public final class Server implements AutoCloseable {
       tarn.jobs.every(watch.pause(), "heartbeat", watch::beat);
       tarn.jobs.every(watch.pause(), "watch-region", watch::listen);
 
-      Discovery discovery = new Discovery(tarn);
       routes.addAll(ApiRoutes.of(tarn, regions));
-      routes.addAll(discovery.routes());
-      ConsoleSetup console = new ConsoleSetup(settings, tarn, discovery);
-      routes.addAll(console.apiRoutes());
-      consoleRoutes = console.routes();
+      consoleRoutes = ConsoleRoutes.of(tarn, new Cookies(settings.signIn().publicUrl()));
       routes.add(
           new MetricsRoute(metrics, settings.metricsReaders(), new Metrics(metrics, database))
               .route());

@@ -1,7 +1,5 @@
 package dev.tarn.server;
 
-import dev.tarn.access.identity.Sessions;
-import dev.tarn.api.admin.ConsoleLinkRoute;
 import dev.tarn.console.Browsing;
 import dev.tarn.console.Console;
 import dev.tarn.console.Cookies;
@@ -22,29 +20,14 @@ import dev.tarn.maintenance.check.StorageCheck;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Builds the console. */
-final class ConsoleSetup {
-  private final Operations tarn;
-  private final Discovery discovery;
-  private final Sessions sessions;
-  private final Cookies cookies;
+/** Puts each operation behind its console pages. */
+final class ConsoleRoutes {
+  private ConsoleRoutes() {}
 
-  ConsoleSetup(Settings settings, Operations tarn, Discovery discovery) {
-    this.tarn = tarn;
-    this.discovery = discovery;
-    this.sessions = new Sessions(tarn.database, tarn.access, tarn.authenticator, settings.signIn());
-    this.cookies = new Cookies(settings.signIn().publicUrl());
-    tarn.queue.every(BackgroundJobs.HOUSEKEEPING, "expire-sessions", sessions::deleteExpired);
-  }
-
-  List<Route> apiRoutes() {
-    return List.of(new ConsoleLinkRoute(sessions).route());
-  }
-
-  List<Route> routes() {
+  static List<Route> of(Operations tarn, Cookies cookies) {
     Places places = new Places(tarn.resolver, tarn.reader, tarn.access);
     Browsing browsing = new Browsing(tarn.reader);
-    return new Console(sessions, cookies)
+    return new Console(tarn.sessions, cookies)
         .routes(
             Stream.of(
                     new CatalogList(places, tarn.catalogs).screens(),
@@ -64,9 +47,9 @@ final class ConsoleSetup {
                             .screen(),
                         new ConnectPage(places, tarn.catalogs, cookies).screen(),
                         new DroppedPage(places, tarn.access, tarn.undrop).screen(),
-                        new SearchPage(discovery.search).screen(),
-                        new ProfilePage(places, discovery.profiles).screen(),
-                        new LineagePage(places, discovery.lineage).screen()))
+                        new SearchPage(tarn.search).screen(),
+                        new ProfilePage(places, tarn.profiles).screen(),
+                        new LineagePage(places, tarn.lineage).screen()))
                 .flatMap(List::stream)
                 .toList());
   }
