@@ -5,6 +5,7 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPac
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.google.common.io.Resources;
@@ -66,6 +67,13 @@ class ArchitectureTest {
   @Test
   void everyPackageHasItsPlaceInTheOrder() {
     classes().should().resideInAnyPackage(packages(TOP_DOWN)).check(TARN);
+  }
+
+  @Test
+  void noPackagesFormACycleAtAnyDepth() {
+    slices().matching("dev.tarn.(**)").should().beFreeOfCycles().check(TARN);
+    // A folder with all that lies below it must not form a cycle with its neighbour either.
+    slices().matching("dev.tarn.(*).(*)..").should().beFreeOfCycles().check(TARN);
   }
 
   private static String[] packages(List<String> names) {

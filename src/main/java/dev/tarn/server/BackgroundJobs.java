@@ -18,9 +18,9 @@ final class BackgroundJobs {
   static void start(Operations tarn, Duration auditRetention) {
     Database database = tarn.database;
     Indexer indexer = new Indexer(database, tarn.resolver, tarn.metadataFiles);
-indexer.register(tarn.queue);
-tarn.jobs.every(INDEX_POLL, "index-names", () -> tarn.log.follow("search", 1000, indexer));
-tarn.queue.every(HOUSEKEEPING, "expire-lineage", tarn.recorder::expire);
+    indexer.register(tarn.queue);
+    tarn.jobs.every(INDEX_POLL, "index-names", () -> tarn.log.follow("search", 1000, indexer));
+    tarn.queue.every(HOUSEKEEPING, "expire-lineage", tarn.recorder::expire);
     tarn.queue.every(HOUSEKEEPING, "expire-sessions", tarn.sessions::deleteExpired);
     tarn.queue.every(HOUSEKEEPING, "forget-released", tarn.entries::forgetReleased);
     tarn.queue.every(HOUSEKEEPING, "expire-receipts", () -> database.drain(IdempotencyDao::expire));

@@ -18,12 +18,14 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.util.JsonUtil;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * Only Tarn's own bugs may give a 500. This takes a valid request, damages one value in it at a
  * time, and so finds input that Iceberg's parsers let through and Tarn's code trips over.
  */
+@Tag("slow")
 class DamagedBodyTest {
   private static final Lake LAKE = TestServer.shared().newLocalLake();
   private static final String VIEWS = "/namespaces/ns/views";
