@@ -370,6 +370,25 @@ paths:
     parameters: [{$ref: '#/components/parameters/project'}, {$ref: '#/components/parameters/catalog'}]
     get:
       summary: Verify metadata files against storage, up to 100 a page
+      parameters:
+        - {$ref: '#/components/parameters/pageToken'}
+        - {$ref: '#/components/parameters/pageSize'}
+        - {name: unsoundOnly, in: query, description: Only those that are held after a restore., schema: {type: boolean}}
+      responses: {'200': {$ref: '#/components/responses/Findings'}, default: {$ref: '#/components/responses/Error'}}
+  /tarn/v1/projects/{project}/catalogs/{catalog}/check/{id}:catchUp:
+    parameters: [{$ref: '#/components/parameters/project'}, {$ref: '#/components/parameters/catalog'}, {name: id, in: path, required: true, schema: {type: string, format: uuid}}]
+    post:
+      summary: Release a table or view that a restore has held, adopting its later commits if they form one chain
+      responses: {'200': {$ref: '#/components/responses/Finding'}, default: {$ref: '#/components/responses/Error'}}
+  /tarn/v1/projects/{project}/catalogs/{catalog}/check/{id}:accept:
+    parameters: [{$ref: '#/components/parameters/project'}, {$ref: '#/components/parameters/catalog'}, {name: id, in: path, required: true, schema: {type: string, format: uuid}}]
+    post:
+      summary: Release a table or view that a restore has held, as it is
+      responses: {'200': {$ref: '#/components/responses/Finding'}, default: {$ref: '#/components/responses/Error'}}
+  /tarn/v1/database:activate:
+    post:
+      summary: Let a restored database delete files
+      description: Each call checks up to 100 tables again, and lists those that it holds. The call that gets no next-page-token has activated the database.
       parameters: [{$ref: '#/components/parameters/pageToken'}, {$ref: '#/components/parameters/pageSize'}]
       responses: {'200': {$ref: '#/components/responses/Findings'}, default: {$ref: '#/components/responses/Error'}}
   /tarn/v1/projects/{project}/catalogs/{catalog}/namespaces/{namespace}/tables:
@@ -664,6 +683,9 @@ components:
     EntryName:
       description: Its name now.
       content: {application/json: {schema: {$ref: '#/components/schemas/EntryName'}}}
+    Finding:
+      description: Where the table or view stands now.
+      content: {application/json: {schema: {$ref: '#/components/schemas/Finding'}}}
     Findings:
       description: A page of findings, one for each table or view.
       content:
@@ -851,10 +873,13 @@ components:
     EntryName: {type: object, properties: {namespace: {$ref: '#/components/schemas/Strings'}, name: {type: string}}}
     Finding:
       type: object
-      required: [resource, state, detail]
+      required: [id, resource, name, state, sound, detail]
       properties:
+        id: {type: string, format: uuid}
+        name: {type: string, description: 'The namespace and the name, joined by dots.'}
+        sound: {type: boolean, description: 'False while it is held after a restore, and takes no commit, purge or write token.'}
         resource: {type: string}
-        state: {enum: [OK, MOVED_ON, MISSING, OVERWRITTEN, UNREADABLE], description: 'MOVED_ON is sound, but a later metadata file lies beside it.'}
+        state: {enum: [OK, MOVED_ON, MISSING, OVERWRITTEN, UNREADABLE], description: 'MOVED_ON is intact, but there is a later metadata file.'}
         detail: {type: string}
     TableSize:
       type: object

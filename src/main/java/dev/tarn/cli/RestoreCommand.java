@@ -1,9 +1,12 @@
 package dev.tarn.cli;
 
-import dev.tarn.maintenance.check.Inventory;
+import dev.tarn.cli.client.Failure;
+import dev.tarn.cli.client.Output;
+import dev.tarn.maintenance.check.Finding;
 import dev.tarn.server.Backups;
-import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -14,8 +17,10 @@ import picocli.CommandLine.Spec;
 /** {@code tarn restore}. */
 @Command(
     name = "restore",
-    description = "Fill an empty database from a backup, and check its tables against storage.")
-final class RestoreCommand implements Runnable {
+    description = "Fill an empty database from a backup, and check its tables against storage.",
+    footer =
+        "%nExits with 1 if storage differs for a table, or a secret cannot be opened. The database deletes nothing until 'tarn activate'.")
+final class RestoreCommand implements Runnable, Backups.Report {
   @Parameters(paramLabel = "FILE", description = "A file from tarn backup.")
   Path file;
 
@@ -24,37 +29,68 @@ final class RestoreCommand implements Runnable {
 
   private long restored;
   private long differing;
+  private long sealed;
 
   @Override
   public void run() {
-    PrintWriter out = spec.commandLine().getOut();
     new Backups(state.toSettings())
-        .restore(
-            Flags.readable("the backup", file),
-            BackupCommand.progress(spec),
-            finding -> {
-              restored++;
-              if (finding.state() != Inventory.State.OK) {
-                differing++;
-                out.println(
-                    finding.state()
-                        + " "
-                        + finding.resource()
-                        + ": "
-                        + finding.detail().replaceAll("\\p{Cc}", "?"));
-              }
-            });
-    out.printf(
-        Locale.ROOT,
-        "Restored %,d tables and views; storage differs for %,d.%n",
-        restored,
-        differing);
+        .restore(Flags.readable("the backup", file), BackupCommand.progress(spec), this);
+    print(
+        String.format(
+            Locale.ROOT,
+            "Restored %,d tables and views; storage differs for %,d.",
+            restored,
+            differing));
+    print("This database deletes nothing until you start the server and run: tarn activate");
+    List<String> problems = new ArrayList<>();
     if (differing > 0) {
-      out.println(
-          "To catch one up, register its latest metadata file with overwrite, before anyone writes to it.");
-      out.println(
-          "Retention is paused in those tables' catalogs. Set each policy again to resume it.");
+      problems.add("Those that differ take no writes until you run: tarn check --catch-up");
     }
-    out.flush();
+    if (sealed > 0) {
+      problems.add(
+          "Copy secret-key from the original's data folder, or give each SEALED catalog its secret again.");
+    }
+    if (!problems.isEmpty()) {
+      throw new Failure(
+          "The backup is restored, but not all of it is usable yet. "
+              + String.join(". ", problems));
+    }
+  }
+
+  @Override
+  public void checked(Finding finding) {
+    restored++;
+    if (!finding.sound()) {
+      differing++;
+      print(finding.state() + " " + finding.resource() + ": " + finding.detail());
+    }
+  }
+
+  @Override
+  public void unknown(String metadataFile) {
+    print(
+        "UNKNOWN "
+            + metadataFile
+            + ": no table or view of the backup is in this folder. To keep it, register this file.");
+  }
+
+  @Override
+  public void unlisted(String catalog, String problem) {
+    print("UNLISTED " + catalog + ": tables made since the backup cannot be found. " + problem);
+  }
+
+  @Override
+  public void sealed(String catalog, Path keyFile) {
+    sealed++;
+    print(
+        "SEALED " + catalog + ": its secret needs the original's secret-key, at " + keyFile + ".");
+  }
+
+  private void print(String line) {
+    spec.commandLine()
+        .getOut()
+        .append(Output.harmless(line))
+        .append(System.lineSeparator())
+        .flush();
   }
 }

@@ -9,6 +9,7 @@ import dev.tarn.cli.access.ProjectsCommand;
 import dev.tarn.cli.access.RolesCommand;
 import dev.tarn.cli.access.ServiceAccountsCommand;
 import dev.tarn.cli.bench.BenchCommand;
+import dev.tarn.cli.catalog.ActivateCommand;
 import dev.tarn.cli.catalog.CatalogsCommand;
 import dev.tarn.cli.catalog.CheckCommand;
 import dev.tarn.cli.catalog.NamespacesCommand;
@@ -57,6 +58,7 @@ public final class Tarn {
           ConsoleCommand.class,
           ImportCommand.class,
           CheckCommand.class,
+          ActivateCommand.class,
           RolesCommand.class,
           ServiceAccountsCommand.class,
           AuditCommand.class,

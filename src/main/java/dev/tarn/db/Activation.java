@@ -7,9 +7,28 @@ import org.jdbi.v3.core.Handle;
  * the same tables, so it waits for {@code tarn activate}.
  */
 public final class Activation {
+  /**
+   * Marks a database as restored in a way that every schema version can hold. A backup is loaded at
+   * its own version, and the process may be killed before the schema is brought up to date.
+   */
+  static final String MARK_RESTORED =
+      "insert into setup_step values ('restored') on conflict do nothing";
+
+  /** Acts on that mark, in the latest schema: nothing is deleted, and no table is trusted. */
+  static final String HOLD_IF_RESTORED =
+      """
+      with mark as (delete from setup_step where name = 'restored' returning name),
+           held as (update entry set unsound = true where state in ('LIVE', 'DROPPED') and exists (select from mark))
+      update activation set active = false where exists (select from mark)
+      """;
+
   private Activation() {}
 
   public static boolean isActive(Handle sql) {
     return sql.select("select active from activation").mapTo(Boolean.class).one();
+  }
+
+  public static void activate(Handle sql) {
+    sql.execute("update activation set active = true");
   }
 }

@@ -114,7 +114,9 @@ public final class Backup {
     }
   }
 
-  /** Fills an empty database, in one transaction. */
+  /**
+   * Fills an empty database, in one transaction. It comes out not activated, with every table held.
+   */
   public static void restore(DatabaseUrl url, Path file, Progress progress) {
     try (var zip = new ZipInputStream(new BufferedInputStream(Files.newInputStream(file)));
         Connection connection = url.dataSource().getConnection()) {
@@ -151,9 +153,10 @@ public final class Backup {
             connection,
             "select setval(pg_get_serial_sequence('audit_event', 'id'), max(id)) from audit_event");
       }
-      if (present(connection).contains("retention_policy")) {
-        // On a stale pointer, an expiry would delete files that later commits still use.
-        execute(connection, "update retention_policy set paused = true");
+      execute(connection, Activation.MARK_RESTORED);
+      if (version == Migrations.LATEST) {
+        // A server may already be running on this database.
+        execute(connection, Activation.HOLD_IF_RESTORED);
       }
       connection.commit();
     } catch (SQLException e) {

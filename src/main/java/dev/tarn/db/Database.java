@@ -99,6 +99,11 @@ public final class Database implements AutoCloseable {
       if (Migrations.knownVersion(connection) < Migrations.LATEST) {
         Migrations.migrate(url.dataSource(), Migrations.LATEST);
       }
+      if (!Migrations.isTrue(connection, "select pg_is_in_recovery()")) {
+        try (var statement = connection.createStatement()) {
+          statement.execute(Activation.HOLD_IF_RESTORED);
+        }
+      }
     } catch (SQLException e) {
       throw new StartupException("Cannot use the database at " + url + ": " + e.getMessage(), e);
     }

@@ -23,7 +23,7 @@ import org.apache.iceberg.exceptions.ServiceFailureException;
 import org.jspecify.annotations.Nullable;
 
 /** Checks that the files of a table's earlier state are still in storage. */
-final class LiveFiles {
+public final class LiveFiles {
   private LiveFiles() {}
 
   /** Empty if the file has been deleted or changed. */
@@ -40,7 +40,7 @@ final class LiveFiles {
   }
 
   /** The snapshots that a table's branches and tags point at. */
-  static List<Snapshot> heads(TableMetadata table) {
+  public static List<Snapshot> heads(TableMetadata table) {
     return table.refs().values().stream()
         .map(SnapshotRef::snapshotId)
         .distinct()
@@ -49,7 +49,7 @@ final class LiveFiles {
   }
 
   /** Checks all that the snapshots reach, as far as it lies in the table's folders. */
-  static void require(String action, ConfinedFiles files, List<Snapshot> snapshots) {
+  public static void require(String action, ConfinedFiles files, List<Snapshot> snapshots) {
     ManifestWalk walk = new ManifestWalk(files, ManifestWalk.Budget.REQUESTS);
     Set<String> manifests = new HashSet<>();
     Set<Long> needed = new HashSet<>();

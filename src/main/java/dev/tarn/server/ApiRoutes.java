@@ -21,9 +21,9 @@ import dev.tarn.db.Regions;
 import dev.tarn.history.UndoRoutes;
 import dev.tarn.http.Route;
 import dev.tarn.lineage.LineageRoutes;
-import dev.tarn.maintenance.UpkeepRoutes;
 import dev.tarn.profile.ProfileRoute;
 import dev.tarn.search.SearchRoute;
+import dev.tarn.maintenance.check.CheckRoutes;
 import dev.tarn.table.commit.ImportRoutes;
 import dev.tarn.table.commit.Imports;
 import dev.tarn.table.commit.TakeOvers;
@@ -51,7 +51,6 @@ final class ApiRoutes {
                 .routes(),
             new UndoRoutes(tarn.undrop, tarn.history, tarn.rollBacks, tarn.entries).routes(),
             tarn.maintenance.routes(),
-            new UpkeepRoutes(tarn.inventory).routes(),
             new CatalogRoutes(
                     tarn.catalogs,
                     tarn.federated,
@@ -59,6 +58,7 @@ final class ApiRoutes {
                     new Failovers(tarn.resolver, regions))
                 .routes(),
             new IamRoutes(tarn.resolver, tarn.reader, tarn.policies).routes(),
+            new CheckRoutes(tarn.inventory, tarn.recovery).routes(),
             new RoleRoutes(tarn.roles).routes(),
             new ServiceAccountRoutes(tarn.accounts).routes(),
             new SearchRoute(tarn.search).routes(),

@@ -1,19 +1,17 @@
 package dev.tarn.server;
 
-import dev.tarn.access.Access;
-import dev.tarn.access.Caller;
 import dev.tarn.catalog.Catalog;
-import dev.tarn.catalog.Resolver;
 import dev.tarn.catalog.admin.CatalogDao;
+import dev.tarn.catalog.remote.FederationSettings;
+import dev.tarn.catalog.remote.Secret;
+import dev.tarn.catalog.remote.SecretBox;
 import dev.tarn.concurrent.Threads;
 import dev.tarn.db.Backup;
 import dev.tarn.db.Database;
 import dev.tarn.db.DatabaseUrl;
 import dev.tarn.db.EmbeddedPostgres;
-import dev.tarn.db.Page;
 import dev.tarn.db.StartupException;
-import dev.tarn.maintenance.check.Inventory;
-import dev.tarn.maintenance.check.Inventory.Finding;
+import dev.tarn.maintenance.check.RestoreCheck;
 import dev.tarn.storage.Storage;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.file.Files;
@@ -23,8 +21,15 @@ import java.util.function.Consumer;
 
 /** Backs up and restores a deployment's database, whether or not a server is running on it. */
 public record Backups(StateSettings settings) {
+  /** Hears what a restore finds. */
+  public interface Report extends RestoreCheck.Report {
+    /** A federated catalog whose secret the key file does not open. */
+    void sealed(String catalog, Path keyFile);
+  }
+
   public void write(Path file, Backup.Progress progress) {
     if (settings.databaseUrl() == null && Files.notExists(settings.dataDir().postgres())) {
+      settings.dataDir().requireEmbeddedDatabase();
       throw new StartupException(
           "There is no database in "
               + settings.dataDir().path()
@@ -34,29 +39,30 @@ public record Backups(StateSettings settings) {
   }
 
   /** Restores a backup, then reports what storage holds for each of its tables and views. */
-  public void restore(Path file, Backup.Progress progress, Consumer<Finding> report) {
+  public void restore(Path file, Backup.Progress progress, Report report) {
     withDatabase(
         url -> {
           Backup.restore(url, file, progress);
-          check(url, report);
+          if (settings.databaseUrl() != null && Files.exists(settings.dataDir().postgres())) {
+            settings.dataDir().recordDatabase(url);
+          }
+          try (Database database = Database.open(url, "");
+              Threads threads = new Threads()) {
+            checkSecrets(database, report);
+            Storage storage = settings.storage(new SimpleMeterRegistry());
+            new RestoreCheck(database, storage, threads.pool("check", 16), report).run();
+          }
         });
   }
 
-  private void check(DatabaseUrl url, Consumer<Finding> report) {
-    try (Database database = Database.open(url, "");
-        Threads jobs = new Threads()) {
-      Access access = new Access(database);
-      Resolver resolver = new Resolver(database, access);
-      Storage storage = settings.storage(new SimpleMeterRegistry());
-      Inventory inventory = new Inventory(database, resolver, storage, jobs.pool("check", 16));
-      for (Catalog catalog : database.query(CatalogDao::all)) {
-        for (String after = ""; after != null; ) {
-          Page<Finding> page =
-              inventory.check(
-                  Caller.ADMINISTRATOR, catalog.name(), new Page.Request(after, Page.MAX_SIZE));
-          page.items().forEach(report);
-          after = page.resumeAfter();
-        }
+  private void checkSecrets(Database database, Report report) {
+    SecretBox secrets = new SecretBox(settings.dataDir().secretKeyFile());
+    for (Catalog catalog : database.query(CatalogDao::all)) {
+      FederationSettings federation = catalog.settings().federation();
+      if (federation != null
+          && federation.secret() instanceof Secret.Sealed secret
+          && secrets.open(secret).isEmpty()) {
+        report.sealed(catalog.name().toString(), secrets.keyFile());
       }
     }
   }

@@ -30,6 +30,7 @@ import dev.tarn.lineage.Recorder;
 import dev.tarn.maintenance.check.Inventory;
 import dev.tarn.maintenance.retention.EarlyRetirement;
 import dev.tarn.profile.Profiles;
+import dev.tarn.maintenance.check.Recovery;
 import dev.tarn.read.CatalogReader;
 import dev.tarn.read.LocalSources;
 import dev.tarn.read.RemoteSources;
@@ -73,6 +74,7 @@ final class Operations {
   final CatalogReader reader;
   final MaintenanceSetup maintenance;
   final Inventory inventory;
+  final Recovery recovery;
   final Undrop undrop;
   final History history;
   final RollBacks rollBacks;
@@ -113,7 +115,7 @@ final class Operations {
     metadataFiles = new MetadataFiles(storage, metrics);
     entries = new Entries(database, access, resolver, metadataFiles);
     Claims claims = new Claims(database, access, storage);
-    Committer committer = new Committer(changes, metadataFiles);
+    Committer committer = new Committer(database, changes, metadataFiles);
     commits =
         new TableCommits(
             changes,
@@ -134,7 +136,9 @@ final class Operations {
             policies,
             new LocalSources(namespaces, entries, metadataFiles, vending),
             new RemoteSources(access, remotes, auditDeduplicator));
-    inventory = new Inventory(database, resolver, storage, jobs.pool("check", 8));
+    inventory = new Inventory(database, resolver);
+    recovery =
+        new Recovery(database, access, resolver, storage, registrations, jobs.pool("check", 8));
     undrop = new Undrop(database, access, resolver, storage);
     history = new History(database, resolver);
     rollBacks = new RollBacks(database, storage, entries, commits);

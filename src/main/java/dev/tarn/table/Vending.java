@@ -55,7 +55,7 @@ public final class Vending {
       return Optional.empty();
     }
 
-    boolean writes = mayWrite && database.isPrimary();
+    boolean writes = mayWrite && !table.flags().unsound() && database.isPrimary();
     VendedCredential credential = storage.vend(settings.serverIdentity(), scope, writes);
     audit.record(
         caller,

@@ -174,6 +174,9 @@ class AccessMatrixTest {
     rule("GET /tarn/v1/NS/tables/{table}/maintenance/runs", Who.METADATA_VIEWER, "");
     rule("GET /tarn/v1/NS/tables", Who.METADATA_VIEWER, "");
     rule("GET /tarn/v1/{prefix}/check", Who.METADATA_VIEWER, "");
+    rule("POST /tarn/v1/{prefix}/check/{id}:catchUp", Who.ADMIN, "tables.register");
+    rule("POST /tarn/v1/{prefix}/check/{id}:accept", Who.ADMIN, "tables.register");
+    rule("POST /tarn/v1/database:activate", Who.SERVER_ADMINISTRATOR, "");
     rule("GET /tarn/v1/{prefix}/dropped", Who.METADATA_VIEWER, "");
     rule("POST /tarn/v1/{prefix}/dropped/{id}:restore", Who.EDITOR, "tables.updateData", "{}");
     rule("GET /tarn/v1/NS/tables/{table}/history", Who.METADATA_VIEWER, "");

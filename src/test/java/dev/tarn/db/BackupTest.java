@@ -193,12 +193,8 @@ class BackupTest {
         .contains("not from tarn backup");
     assertThat(tarn("restore", running, "--database-url=" + startedOnce).output())
         .contains("Restored 1 tables and views; storage differs for 0.");
-    boolean paused =
-        TestPostgres.connect(startedOnce)
-            .withHandle(
-                sql ->
-                    sql.select("select paused from retention_policy").mapTo(Boolean.class).one());
-    assertThat(paused).isFalse();
+    assertThat(TestPostgres.connect(startedOnce).withHandle(Activation::isActive).booleanValue())
+        .isFalse();
   }
 
   @Test

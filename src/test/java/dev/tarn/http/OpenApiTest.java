@@ -260,6 +260,9 @@ class OpenApiTest {
     ok("POST /tarn/v1/" + TABLE + "/rollback", "{`version`:" + version + "}");
     ok("GET /tarn/v1/" + NAMESPACE + "/tables");
     ok("GET /tarn/v1/" + CATALOG + "/check");
+    ok("POST /tarn/v1/" + CATALOG + "/check/{id}:catchUp");
+    ok("POST /tarn/v1/" + CATALOG + "/check/{id}:accept");
+    ok("POST /tarn/v1/database:activate");
     for (String resource : List.of(CATALOG, NAMESPACE, TABLE)) {
       String path = " /tarn/v1/" + resource + "/retention";
       ok("PUT" + path, "{`keepSnapshots`:5,`keepFor`:`60s`}");

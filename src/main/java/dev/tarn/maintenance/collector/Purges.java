@@ -25,6 +25,7 @@ import dev.tarn.table.Borrowing;
 import dev.tarn.table.MetadataFiles;
 import dev.tarn.table.TableManagement;
 import dev.tarn.table.retired.RetiredDao;
+import dev.tarn.table.RestoreGuard;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.UUID;
@@ -75,6 +76,7 @@ public final class Purges {
     Entry table = resolver.entry(caller, Kind.TABLE, name, Permission.TABLES_DELETE);
     access.require(caller, table.resource(), Permission.TABLES_UPDATE_DATA);
     Borrowing.checkDrop(table);
+    RestoreGuard.requireMayDelete("purge", table, database);
     boolean asCaller = table.catalog().settings().actsAsCaller();
     if (!table.catalog().allowed(table.claims()).equals(table.claims())) {
       throw new BadRequestException(

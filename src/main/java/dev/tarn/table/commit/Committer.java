@@ -12,11 +12,13 @@ import dev.tarn.change.Action;
 import dev.tarn.change.Changes;
 import dev.tarn.change.Changes.Outcome;
 import dev.tarn.concurrent.Threads;
+import dev.tarn.db.Database;
 import dev.tarn.db.NotPrimaryException;
 import dev.tarn.db.OverloadedException;
 import dev.tarn.storage.ConfinedFiles;
 import dev.tarn.table.LoadedMetadata;
 import dev.tarn.table.MetadataFiles;
+import dev.tarn.table.RestoreGuard;
 import dev.tarn.table.commit.PreparedCommit.TableStates;
 import dev.tarn.table.policy.ManifestCheck;
 import java.time.Duration;
@@ -42,6 +44,7 @@ public final class Committer {
   private static final Logger LOG = LoggerFactory.getLogger(Committer.class);
   private static final int MAX_ATTEMPTS = 50;
 
+  private final Database database;
   private final Changes changes;
   private final MetadataFiles metadataFiles;
   private final CommitQueues queues = new CommitQueues();
@@ -52,7 +55,8 @@ public final class Committer {
           .expireAfterAccess(Duration.ofMinutes(10))
           .build(catalog -> Threads.elasticPool("commit-storage", 64));
 
-  public Committer(Changes changes, MetadataFiles metadataFiles) {
+  public Committer(Database database, Changes changes, MetadataFiles metadataFiles) {
+    this.database = database;
     this.changes = changes;
     this.metadataFiles = metadataFiles;
   }
@@ -78,6 +82,8 @@ public final class Committer {
           return results(commits);
         }
 
+        commits.forEach(this::requireSafe);
+        database.disk().requireRoom();
         Outcome outcome;
         try {
           writeFilesAndCheckManifests(commits, manifests);
@@ -104,6 +110,23 @@ public final class Committer {
     }
     throw new CommitFailedException(
         "Cannot commit to %s: other writers kept getting ahead. Try again.", names);
+  }
+
+  /**
+   * Refuses what a restored database must not do yet. An engine deletes the files of the snapshots
+   * that it removes.
+   */
+  private void requireSafe(PreparedCommit commit) {
+    if (commit.action() == Action.COMMIT) {
+      RestoreGuard.requireSound("commit to", commit.base());
+    }
+    TableStates table = commit.table();
+    if (table != null
+        && table.base() != null
+        && table.base().snapshots().stream()
+            .anyMatch(snapshot -> table.next().snapshot(snapshot.snapshotId()) == null)) {
+      RestoreGuard.requireMayDelete("remove snapshots of", commit.base(), database);
+    }
   }
 
   /** Fails as committing would for what the manifests hold, and changes nothing. */

@@ -50,7 +50,7 @@ public final class Registrations {
   }
 
   /** The step runs in the transaction that registers the entry. */
-  LoadedMetadata register(
+  public LoadedMetadata register(
       Caller caller,
       Kind kind,
       EntryName name,
@@ -111,7 +111,14 @@ public final class Registrations {
             : slot.newEntry(kind, UUID.randomUUID());
     claims.checkReach(caller, entry, Location.parse(location));
     MetadataFile file = read(caller, entry.catalog(), location);
-    return kind == Kind.TABLE ? draftTable(caller, entry, file) : draftView(caller, entry, file);
+    PreparedCommit commit =
+        kind == Kind.TABLE ? draftTable(caller, entry, file) : draftView(caller, entry, file);
+    // Whoever registers a file has chosen where the table stands, which ends its hold after a
+    // restore.
+    return entry.flags().unsound()
+        ? commit.then(
+            sql -> EntryStateDao.setFlag(sql, entry.id(), EntryStateDao.Flag.UNSOUND, false))
+        : commit;
   }
 
   UUID uuidIn(Caller caller, Catalog catalog, Kind kind, EntryName name, String location) {

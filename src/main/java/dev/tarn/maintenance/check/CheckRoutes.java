@@ -1,0 +1,63 @@
+package dev.tarn.maintenance.check;
+
+import dev.tarn.catalog.NamespaceName;
+import java.time.Instant;
+import static dev.tarn.http.Route.TARN_NAMESPACE;
+import static dev.tarn.http.Route.TARN_CATALOG;
+import static dev.tarn.http.Route.get;
+import static dev.tarn.http.Route.post;
+
+import dev.tarn.catalog.CatalogName;
+import dev.tarn.http.Invalid;
+import dev.tarn.http.Paging;
+import dev.tarn.http.Reply;
+import dev.tarn.http.Request;
+import dev.tarn.http.Route;
+import java.util.List;
+import java.util.UUID;
+
+/** Surveying tables, checking them against storage, and what follows a restore. */
+public record CheckRoutes(Inventory inventory, Recovery recovery) {
+  /** How much of the size limit a table uses. */
+  record TableSize(String name, int metadataBytes, int maxMetadataBytes, boolean nearLimit, Instant updateTime) {}
+
+  public List<Route> routes() {
+    return List.of(
+        get(TARN_NAMESPACE + "/tables", this::tables),
+ get(TARN_CATALOG + "/check", this::check),
+        post(
+            TARN_CATALOG + "/check/{id}:catchUp",
+            request ->
+                Reply.json(
+                    recovery.catchUp(request.caller(), CatalogName.from(request), id(request)))),
+        post(
+            TARN_CATALOG + "/check/{id}:accept",
+            request ->
+                Reply.json(
+                    recovery.accept(request.caller(), CatalogName.from(request), id(request)))),
+        post(
+            "/tarn/v1/database:activate",
+            request ->
+                Paging.reply(
+                    "entries", recovery.activate(request.caller(), Paging.request(request)))));
+  }
+
+  private Reply tables(Request request) {
+    return Paging.reply(
+        "tables",
+        inventory.tables(request.caller(), NamespaceName.from(request), Paging.request(request)),
+        table -> new TableSize(table.name(), table.bytes(), table.limit(), table.isNearLimit(), table.updated()));
+  }
+
+  private Reply check(Request request) {
+    boolean unsoundOnly = request.choice("unsoundOnly", "false", "true").equals("true");
+    return Paging.reply(
+        "entries",
+        recovery.check(
+            request.caller(), CatalogName.from(request), unsoundOnly, Paging.request(request)));
+  }
+
+  private static UUID id(Request request) {
+    return Invalid.refuse("read the id", () -> UUID.fromString(request.path("id")));
+  }
+}
