@@ -133,16 +133,6 @@ final class LookupDao {
         .findFirst();
   }
 
-  static List<Entry> live(Handle sql, CatalogName catalog, Page.Request page) {
-    return entries(
-        sql.select(
-            COLUMNS + WITH_ENTRY + "and e.state = 'LIVE' and e.id > ? order by e.id limit ?",
-            catalog.project(),
-            catalog.id(),
-            page.afterId(),
-            page.limit()));
-  }
-
   private static List<Entry> entries(Query query) {
     return query.map((row, context) -> requireNonNull(found(row).entry())).list();
   }

@@ -114,16 +114,6 @@ public final class Resolver {
         .filter(entry -> access.reveals(caller, entry.resource()));
   }
 
-  /**
-   * Some of a catalog's tables and views, by id, for a caller who has the permission on all of
-   * them.
-   */
-  public List<Entry> entries(
-      Caller caller, CatalogName name, Page.Request page, Permission permission) {
-    access.require(caller, visibleCatalog(caller, name).resource(), permission);
-    return database.query(sql -> LookupDao.live(sql, name, page));
-  }
-
   public boolean hasStaged(Caller caller, EntryName name) {
     return lookups
         .get(new LookupDao.Path(name.namespace(), ""))

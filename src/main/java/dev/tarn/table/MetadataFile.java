@@ -49,11 +49,31 @@ public final class MetadataFile {
   private final byte[] json;
   private final AtomicLong sent = new AtomicLong();
   private final Supplier<ByteBuffer> offHeap;
+  private final Supplier<Long> lastUpdated;
+  private final boolean redated;
 
   public MetadataFile(String location, byte[] stored) {
-    this.pointer = new Pointer(location, Hashing.sha256().hashBytes(stored), stored.length);
-    this.json = MetadataRedaction.apply(stored);
+    this(new Pointer(location, Hashing.sha256().hashBytes(stored), stored.length), MetadataRedaction.apply(stored), false);
+  }
+
+  private MetadataFile(Pointer pointer, byte[] json, boolean redated) {
+    this.pointer = pointer;
+    this.json = json;
+    this.redated = redated;
     this.offHeap = Suppliers.memoize(() -> ByteBuffer.allocateDirect(json.length).put(json).flip());
+    this.lastUpdated = Suppliers.memoize(() -> FutureTimes.lastUpdated(json));
+  }
+
+  /** This file, or if it is dated in the future, a copy that is dated now. */
+  MetadataFile notAfterNow() {
+    long now = System.currentTimeMillis();
+    return lastUpdated.get() > now + FutureTimes.TOLERATED_MILLIS
+        ? new MetadataFile(pointer, FutureTimes.clamp(json, now), true)
+        : this;
+  }
+
+  boolean isRedated() {
+    return redated;
   }
 
   /** The file that follows an entry's current one, under a fresh name in Iceberg's own style. */

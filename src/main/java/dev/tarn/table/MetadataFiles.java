@@ -67,7 +67,7 @@ public final class MetadataFiles {
   }
 
   public TableMetadata parse(MetadataFile file) {
-    return requireNonNullElseGet(parsed.getIfPresent(file.pointer()), file::parseTable);
+    return file.isRedated() ? file.parseTable() : requireNonNullElseGet(parsed.getIfPresent(file.pointer()), file::parseTable);
   }
 
   public void keepParsed(MetadataFile file, TableMetadata table) {
@@ -78,9 +78,10 @@ public final class MetadataFiles {
     Function<Pointer, MetadataFile> fetch =
         pointer -> readVerified(entry.catalog().files(storage, caller, entry.claims()), pointer);
     // Only the bucket knows whether it lets this caller read, so it is asked every time.
-    return entry.catalog().settings().actsAsCaller()
+    MetadataFile file = entry.catalog().settings().actsAsCaller()
         ? fetch.apply(entry.pointer())
         : whole.get(entry.pointer(), fetch);
+    return file.notAfterNow();
   }
 
   /** Reads as the server, without making room in the cache for a file that nobody has asked for. */
@@ -104,7 +105,7 @@ public final class MetadataFiles {
 
   /** A table's metadata with only the snapshots that its branches and tags point at. */
   public MetadataFile withRefsOnly(MetadataFile file) {
-    return refsOnly.get(
+ return refsOnly.get(
         file.pointer(),
         pointer -> {
           TableMetadata trimmed =
@@ -115,7 +116,7 @@ public final class MetadataFiles {
                   .build();
           return MetadataFile.of(
               pointer.location(), 0, json -> TableMetadataParser.toJson(trimmed, json));
-        });
+        }).notAfterNow();
   }
 
   /** Reads the file behind a pointer. A writer's token could have overwritten it. */
