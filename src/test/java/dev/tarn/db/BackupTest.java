@@ -36,9 +36,9 @@ import org.junit.jupiter.api.Test;
 import picocli.CommandLine;
 
 class BackupTest {
-  private record Result(int exit, String output) {}
+  record Result(int exit, String output) {}
 
-  private static Result tarn(String command, Path file, String... flags) {
+  static Result tarn(String command, Path file, String... flags) {
     List<String> arguments =
         new ArrayList<>(
             List.of(command, file.toString(), "--google-key-file=" + Deployment.SERVER_KEY));
