@@ -35,3 +35,5 @@ create unique index later_file_by_entry on later_file (entry_id, md5(location));
 
 -- A policy was paused by a restore that found storage ahead of the backup.
 update activation set active = false where exists (select from retention_policy where paused);
+
+alter table retention_policy drop column paused;
