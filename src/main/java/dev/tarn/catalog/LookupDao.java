@@ -2,7 +2,6 @@ package dev.tarn.catalog;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tarn.db.Page;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;

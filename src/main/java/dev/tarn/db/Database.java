@@ -162,7 +162,7 @@ public final class Database implements AutoCloseable {
   /** Runs a write. It is fenced off outside the primary region. */
   public <T> T inTransaction(Function<Handle, T> work) {
     AtomicBoolean begun = new AtomicBoolean();
-    return reconnecting(
+    return write(
         handle ->
             handle.inTransaction(
                 sql -> {
@@ -182,7 +182,16 @@ public final class Database implements AutoCloseable {
    * It commits in the same round trip, and is never repeated.
    */
   public <T> T inOneStatement(BiFunction<Handle, String, T> work) {
-    return reconnecting(sql -> work.apply(sql, region), () -> false);
+    return write(sql -> work.apply(sql, region), () -> false);
+  }
+
+  private <T> T write(Function<Handle, T> work, BooleanSupplier mayRepeat) {
+    try {
+      return reconnecting(work, mayRepeat);
+    } catch (JdbiException e) {
+      disk.explain(e);
+      throw e;
+    }
   }
 
   public void transact(Consumer<Handle> work) {
@@ -202,7 +211,6 @@ public final class Database implements AutoCloseable {
       try (Handle handle = jdbi.open()) {
         return work.apply(handle);
       } catch (JdbiException e) {
-        disk.explain(e);
         if (attempt == 3
             || e instanceof ConnectionException
             || !isOutage(e)

@@ -22,7 +22,10 @@ final class FutureTimes {
 
   private FutureTimes() {}
 
-  /** Reads no further than the field, which writers put near the start. A view has none, and gives 0. */
+  /**
+   * Reads no further than the field, which writers put near the start. A view has none, and gives
+   * 0.
+   */
   static long lastUpdated(byte[] json) {
     try (JsonParser parser = JsonUtil.factory().createParser(json)) {
       parser.nextToken();

@@ -53,7 +53,10 @@ public final class MetadataFile {
   private final boolean redated;
 
   public MetadataFile(String location, byte[] stored) {
-    this(new Pointer(location, Hashing.sha256().hashBytes(stored), stored.length), MetadataRedaction.apply(stored), false);
+    this(
+        new Pointer(location, Hashing.sha256().hashBytes(stored), stored.length),
+        MetadataRedaction.apply(stored),
+        false);
   }
 
   private MetadataFile(Pointer pointer, byte[] json, boolean redated) {

@@ -67,7 +67,9 @@ public final class MetadataFiles {
   }
 
   public TableMetadata parse(MetadataFile file) {
-    return file.isRedated() ? file.parseTable() : requireNonNullElseGet(parsed.getIfPresent(file.pointer()), file::parseTable);
+    return file.isRedated()
+        ? file.parseTable()
+        : requireNonNullElseGet(parsed.getIfPresent(file.pointer()), file::parseTable);
   }
 
   public void keepParsed(MetadataFile file, TableMetadata table) {
@@ -78,9 +80,10 @@ public final class MetadataFiles {
     Function<Pointer, MetadataFile> fetch =
         pointer -> readVerified(entry.catalog().files(storage, caller, entry.claims()), pointer);
     // Only the bucket knows whether it lets this caller read, so it is asked every time.
-    MetadataFile file = entry.catalog().settings().actsAsCaller()
-        ? fetch.apply(entry.pointer())
-        : whole.get(entry.pointer(), fetch);
+    MetadataFile file =
+        entry.catalog().settings().actsAsCaller()
+            ? fetch.apply(entry.pointer())
+            : whole.get(entry.pointer(), fetch);
     return file.notAfterNow();
   }
 
@@ -105,18 +108,20 @@ public final class MetadataFiles {
 
   /** A table's metadata with only the snapshots that its branches and tags point at. */
   public MetadataFile withRefsOnly(MetadataFile file) {
- return refsOnly.get(
-        file.pointer(),
-        pointer -> {
-          TableMetadata trimmed =
-              TableMetadata.buildFrom(parse(file))
-                  .withMetadataLocation(pointer.location())
-                  .suppressHistoricalSnapshots()
-                  .discardChanges()
-                  .build();
-          return MetadataFile.of(
-              pointer.location(), 0, json -> TableMetadataParser.toJson(trimmed, json));
-        }).notAfterNow();
+    return refsOnly
+        .get(
+            file.pointer(),
+            pointer -> {
+              TableMetadata trimmed =
+                  TableMetadata.buildFrom(parse(file))
+                      .withMetadataLocation(pointer.location())
+                      .suppressHistoricalSnapshots()
+                      .discardChanges()
+                      .build();
+              return MetadataFile.of(
+                  pointer.location(), 0, json -> TableMetadataParser.toJson(trimmed, json));
+            })
+        .notAfterNow();
   }
 
   /** Reads the file behind a pointer. A writer's token could have overwritten it. */

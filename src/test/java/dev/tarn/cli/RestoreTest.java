@@ -29,9 +29,11 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.Table;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A restored database is older than storage, and may be a copy whose original lives on. */
+@Tag("slow")
 class RestoreTest {
   private static final Cli OFFLINE = new Cli(Map.of(), Optional.empty());
 

@@ -54,18 +54,32 @@ class ReleasedFixtureWriter {
     Path backup = Scratch.folder().resolve("backup.zip");
     try (TarnProcess source = serve();
         TarnProcess server = serve(Federating.allow(URI.create(source.url()).getAuthority()));
-        var zip = new ZipOutputStream(Files.newOutputStream(Path.of("src/test/resources/upgrade/9522ea4.zip")))) {
+        var zip =
+            new ZipOutputStream(
+                Files.newOutputStream(Path.of("src/test/resources/upgrade/9522ea4.zip")))) {
       Lake theirs = newLake(source).withNamespace("theirs");
-      Lake.append(theirs.client().createTable(TableIdentifier.of("theirs", "imported"), Lake.SCHEMA));
+      Lake.append(
+          theirs.client().createTable(TableIdentifier.of("theirs", "imported"), Lake.SCHEMA));
       Lake lake = newLake(server).withNamespace("ns").withNamespace("ns", "inner");
       fill(lake);
       String reader = lake.asNew("viewer", TABLES + "/orders").token();
       String remote = Federating.federate(server, Federating.tarn(theirs)).id();
-      run(server, "import", source.uri(), "--warehouse=gs://" + BUCKET, "--project=p", "--catalog=" + BUCKET,
-          "--secret-file=" + source.dataDir().resolve("admin-token"), "--url=" + server.url());
+      run(
+          server,
+          "import",
+          source.uri(),
+          "--warehouse=gs://" + BUCKET,
+          "--project=p",
+          "--catalog=" + BUCKET,
+          "--secret-file=" + source.dataDir().resolve("admin-token"),
+          "--url=" + server.url());
       run(server, "backup", backup.toString());
 
-      ObjectNode seen = Api.JSON.createObjectNode().put("day", LocalDate.now(ZoneOffset.UTC).toString()).put("reader", reader);
+      ObjectNode seen =
+          Api.JSON
+              .createObjectNode()
+              .put("day", LocalDate.now(ZoneOffset.UTC).toString())
+              .put("reader", reader);
       for (String path :
           List.of(
               ICEBERG + "/namespaces",
@@ -85,7 +99,14 @@ class ReleasedFixtureWriter {
               "/iceberg/v1/restcatalog/extensions/projects/p/catalogs/" + remote)) {
         seen.withObjectProperty("replies").set(path, server.admin().get(path).ok().json());
       }
-      seen.set("audit", server.admin().get("/tarn/v1/audit?resource=" + CATALOG + TABLES + "/orders").ok().json().get("events"));
+      seen.set(
+          "audit",
+          server
+              .admin()
+              .get("/tarn/v1/audit?resource=" + CATALOG + TABLES + "/orders")
+              .ok()
+              .json()
+              .get("events"));
       seen.putPOJO("orders", Lake.contents(lake.client().loadTable(Lake.name("orders"))));
       add(zip, "seen.json", seen.toPrettyString().getBytes(UTF_8));
       add(zip, "backup.zip", Files.readAllBytes(backup));
@@ -109,12 +130,21 @@ class ReleasedFixtureWriter {
     lake.api().delete(TABLES + "/dropped").ok();
     lake.api().post("/namespaces/ns/views", Lake.view("v")).ok();
     lake.tarn().send("PUT", "/retention", "{`keepSnapshots`:50}").ok();
-    lake.tarn().send("PUT", TABLES + "/orders/retention", "{`keepSnapshots`:20,`keepFor`:`86400s`}").ok();
+    lake.tarn()
+        .send("PUT", TABLES + "/orders/retention", "{`keepSnapshots`:20,`keepFor`:`86400s`}")
+        .ok();
     Api admin = lake.server().admin();
-    admin.post("/v1/projects/p/roles", "{`roleId`:`peek`,`role`:{`includedPermissions`:[`biglake.tables.get`]}}").ok();
-    admin.post("/api/v1/lineage",
-        "{`eventTime`:`%sT00:00:00Z`,`job`:{`namespace`:`n`,`name`:`load`},`inputs`:[{`namespace`:`kafka://k`,`name`:`topic`}],`outputs`:[{`namespace`:`bl://%s`,`name`:`ns.orders`}]}"
-            .formatted(LocalDate.now(ZoneOffset.UTC), CATALOG)).ok();
+    admin
+        .post(
+            "/v1/projects/p/roles",
+            "{`roleId`:`peek`,`role`:{`includedPermissions`:[`biglake.tables.get`]}}")
+        .ok();
+    admin
+        .post(
+            "/api/v1/lineage",
+            "{`eventTime`:`%sT00:00:00Z`,`job`:{`namespace`:`n`,`name`:`load`},`inputs`:[{`namespace`:`kafka://k`,`name`:`topic`}],`outputs`:[{`namespace`:`bl://%s`,`name`:`ns.orders`}]}"
+                .formatted(LocalDate.now(ZoneOffset.UTC), CATALOG))
+        .ok();
   }
 
   private TarnProcess serve(String... flags) {
@@ -125,13 +155,18 @@ class ReleasedFixtureWriter {
   }
 
   private void run(TarnProcess server, String... arguments) {
-    TarnProcess command = new TarnProcess(launcher, server.dataDir(), Map.of("TZ", "UTC"), List.of(arguments));
+    TarnProcess command =
+        new TarnProcess(launcher, server.dataDir(), Map.of("TZ", "UTC"), List.of(arguments));
     assertThat(command.exitCode()).as(command.output()).isZero();
   }
 
   private static Lake newLake(Deployment server) {
-    server.catalogs("p").post("?iceberg-catalog-id=" + BUCKET,
-        "{`catalog-type`:`CATALOG_TYPE_GCS_BUCKET`,`credential-mode`:`CREDENTIAL_MODE_VENDED_CREDENTIALS`}").ok();
+    server
+        .catalogs("p")
+        .post(
+            "?iceberg-catalog-id=" + BUCKET,
+            "{`catalog-type`:`CATALOG_TYPE_GCS_BUCKET`,`credential-mode`:`CREDENTIAL_MODE_VENDED_CREDENTIALS`}")
+        .ok();
     return new Lake(server, BUCKET, "gs://" + BUCKET, server.token());
   }
 

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.io.Resources;
 import dev.tarn.testing.Api;
 import dev.tarn.testing.Lake;
@@ -21,9 +22,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 import java.util.zip.ZipOutputStream;
@@ -35,6 +38,8 @@ import org.junit.jupiter.api.Test;
 
 /** Opens what commit 9522ea4 wrote, and answers as it did. See {@link ReleasedFixtureWriter}. */
 class ReleasedStateTest {
+  private static final Pattern DATE = Pattern.compile("20\\d\\d-\\d\\d-\\d\\d(?=[T ]\\d)");
+
   private final String url = TestPostgres.newDatabase();
   private final Path dataDir = Scratch.folder();
   private final Path backup = dataDir.resolve("backup.zip");
@@ -47,12 +52,21 @@ class ReleasedStateTest {
 
   @BeforeEach
   void unpack() throws IOException {
-    Map<String, byte[]> fixture = unzip(Resources.toByteArray(Resources.getResource("upgrade/9522ea4.zip")));
+    Map<String, byte[]> fixture =
+        unzip(Resources.toByteArray(Resources.getResource("upgrade/9522ea4.zip")));
     // History and dropped tables are forgotten with age, so the rows are dated yesterday.
-    String day = Api.JSON.readTree(fixture.get("seen.json")).get("day").asText();
-    String yesterday = LocalDate.now(ZoneOffset.UTC).minusDays(1).toString();
-    UnaryOperator<byte[]> redate = text -> new String(text, UTF_8).replace(day, yesterday).getBytes(UTF_8);
+    LocalDate day =
+        LocalDate.parse(Api.JSON.readTree(fixture.get("seen.json")).get("day").asText());
+    long shift = ChronoUnit.DAYS.between(day, LocalDate.now(ZoneOffset.UTC)) - 1;
+    UnaryOperator<byte[]> redate =
+        text ->
+            DATE.matcher(new String(text, UTF_8))
+                .replaceAll(date -> LocalDate.parse(date.group()).plusDays(shift).toString())
+                .getBytes(UTF_8);
     seen = Api.JSON.readTree(redate.apply(fixture.remove("seen.json")));
+    // The outcome of a federated catalog's last refresh is not backed up.
+    seen.findParents("refresh-status")
+        .forEach(options -> ((ObjectNode) options).remove("refresh-status"));
     try (var zip = new ZipOutputStream(Files.newOutputStream(backup))) {
       for (var table : unzip(fixture.remove("backup.zip")).entrySet()) {
         ReleasedFixtureWriter.add(zip, table.getKey(), redate.apply(table.getValue()));
@@ -65,13 +79,17 @@ class ReleasedStateTest {
 
   @Test
   void restoresItsBackup() {
-    BackupTest.Result restored = BackupTest.tarn("restore", backup, "--database-url=" + url, "--data-dir=" + dataDir);
+    BackupTest.Result restored =
+        BackupTest.tarn("restore", backup, "--database-url=" + url, "--data-dir=" + dataDir);
 
     assertThat(restored.exit()).as(restored.output()).isZero();
-    assertThat(restored.output()).contains("Restored 3 tables and views; storage differs for 0.").doesNotContain("UNKNOWN");
+    assertThat(restored.output())
+        .contains("Restored 3 tables and views; storage differs for 0.")
+        .doesNotContain("UNKNOWN");
     try (TestServer server = new TestServer(url)) {
       assertThat(lakeOn(server).tarn().get("/retention").at("/paused")).isEqualTo("true");
-      assertThat(server.admin().post("/tarn/v1/database:activate", "{}").ok().json().get("entries")).isEmpty();
+      assertThat(server.admin().post("/tarn/v1/database:activate", "{}").ok().json().get("entries"))
+          .isEmpty();
       checkWhole(server);
     }
   }
@@ -88,7 +106,8 @@ class ReleasedStateTest {
   @Test
   void aDatabaseWhoseRetentionItPausedWaitsForActivation() {
     loadAsReleased();
-    TestPostgres.connect(url).useHandle(sql -> sql.execute("update retention_policy set paused = true"));
+    TestPostgres.connect(url)
+        .useHandle(sql -> sql.execute("update retention_policy set paused = true"));
 
     try (Database upgraded = Database.open(DatabaseUrl.parse(url), "")) {
       assertThat(upgraded.query(Activation::isActive).booleanValue()).isFalse();
@@ -108,7 +127,8 @@ class ReleasedStateTest {
   /** The released schema and rows, without the mark that a restore leaves. */
   private void loadAsReleased() {
     Backup.restore(DatabaseUrl.parse(url), backup, (table, rows) -> {});
-    TestPostgres.connect(url).useHandle(sql -> sql.execute("delete from setup_step where name = 'restored'"));
+    TestPostgres.connect(url)
+        .useHandle(sql -> sql.execute("delete from setup_step where name = 'restored'"));
   }
 
   private static Lake lakeOn(TestServer server) {
@@ -117,30 +137,46 @@ class ReleasedStateTest {
 
   private void checkWhole(TestServer server) {
     Lake lake = lakeOn(server);
-    seen.get("replies").forEachEntry((path, then) -> assertHolds(path, server.admin().get(path).ok().json(), then));
-    assertThat(server.admin().get("/tarn/v1/audit?resource=" + lake.prefix() + TABLES + "/orders").json().findValuesAsText("time"))
+    seen.get("replies")
+        .forEachEntry(
+            (path, then) -> assertHolds(path, server.admin().get(path).ok().json(), then));
+    assertThat(
+            server
+                .admin()
+                .get("/tarn/v1/audit?resource=" + lake.prefix() + TABLES + "/orders")
+                .json()
+                .findValuesAsText("time"))
         .isNotEmpty()
         .containsAll(seen.get("audit").findValuesAsText("time"));
     Lake reader = lake.as(seen.get("reader").asText());
     reader.load("orders").ok();
     reader.setProperty("orders", "k", "v").refused(403);
-    await().atMost(Duration.ofSeconds(30)).until(() -> lake.tarn().get("/search?q=customer").at("/hits/0/name").equals("ns.orders"));
+    await()
+        .atMost(Duration.ofSeconds(30))
+        .until(() -> lake.tarn().get("/search?q=customer").at("/hits/0/name").equals("ns.orders"));
 
     Table orders = lake.client().loadTable(Lake.name("orders"));
-    assertThat(Lake.contents(orders)).containsExactlyInAnyOrderElementsOf(seen.get("orders").valueStream().map(JsonNode::asText).toList());
+    assertThat(Lake.contents(orders))
+        .containsExactlyInAnyOrderElementsOf(
+            seen.get("orders").valueStream().map(JsonNode::asText).toList());
     String beforeLastAppend = lake.tarn().get(TABLES + "/orders/history").at("/commits/1/version");
     Lake.append(orders);
     assertThat(Lake.contents(orders)).hasSize(3);
     lake.tarn().post(TABLES + "/orders/rollback", "{`version`:" + beforeLastAppend + "}").ok();
     assertThat(Lake.contents(orders)).hasSize(1);
 
-    lake.tarn().post("/dropped/" + lake.tarn().get("/dropped").at("/dropped/0/id") + ":restore", "{}").ok();
+    lake.tarn()
+        .post("/dropped/" + lake.tarn().get("/dropped").at("/dropped/0/id") + ":restore", "{}")
+        .ok();
     Table dropped = lake.client().loadTable(Lake.name("dropped"));
     Lake.append(dropped);
     assertThat(Lake.contents(dropped)).hasSize(2);
 
-    assertThat(Lake.contents(lake.client().loadTable(TableIdentifier.of("theirs", "imported")))).hasSize(1);
-    lake.api().delete("/namespaces/theirs/tables/imported?purgeRequested=true").refused(400, "--take-over");
+    assertThat(Lake.contents(lake.client().loadTable(TableIdentifier.of("theirs", "imported"))))
+        .hasSize(1);
+    lake.api()
+        .delete("/namespaces/theirs/tables/imported?purgeRequested=true")
+        .refused(400, "--take-over");
   }
 
   /** A reply may have gained fields, but has kept all that it had. */

@@ -1,30 +1,36 @@
 package dev.tarn.maintenance.check;
 
-import dev.tarn.catalog.NamespaceName;
-import java.time.Instant;
-import static dev.tarn.http.Route.TARN_NAMESPACE;
 import static dev.tarn.http.Route.TARN_CATALOG;
+import static dev.tarn.http.Route.TARN_NAMESPACE;
 import static dev.tarn.http.Route.get;
 import static dev.tarn.http.Route.post;
 
 import dev.tarn.catalog.CatalogName;
+import dev.tarn.catalog.NamespaceName;
 import dev.tarn.http.Invalid;
 import dev.tarn.http.Paging;
 import dev.tarn.http.Reply;
 import dev.tarn.http.Request;
 import dev.tarn.http.Route;
+import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
 
 /** Surveying tables, checking them against storage, and what follows a restore. */
 public record CheckRoutes(Inventory inventory, Recovery recovery) {
   /** How much of the size limit a table uses. */
-  record TableSize(String name, int metadataBytes, int maxMetadataBytes, boolean nearLimit, Instant updateTime) {}
+  record TableSize(
+      String name,
+      int metadataBytes,
+      int maxMetadataBytes,
+      boolean nearLimit,
+      boolean borrowed,
+      Instant updateTime) {}
 
   public List<Route> routes() {
     return List.of(
         get(TARN_NAMESPACE + "/tables", this::tables),
- get(TARN_CATALOG + "/check", this::check),
+        get(TARN_CATALOG + "/check", this::check),
         post(
             TARN_CATALOG + "/check/{id}:catchUp",
             request ->
@@ -46,7 +52,14 @@ public record CheckRoutes(Inventory inventory, Recovery recovery) {
     return Paging.reply(
         "tables",
         inventory.tables(request.caller(), NamespaceName.from(request), Paging.request(request)),
-        table -> new TableSize(table.name(), table.bytes(), table.limit(), table.isNearLimit(), table.updated()));
+        table ->
+            new TableSize(
+                table.name(),
+                table.bytes(),
+                table.limit(),
+                table.isNearLimit(),
+                table.borrowed(),
+                table.updated()));
   }
 
   private Reply check(Request request) {

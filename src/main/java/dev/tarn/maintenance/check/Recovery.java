@@ -112,7 +112,8 @@ public record Recovery(
           now ->
               now.id().equals(id)
                   && now.flags().unsound()
-                  && now.pointer().equals(stored.pointer()), (sql, entry) -> {});
+                  && now.pointer().equals(stored.pointer()),
+          (sql, entry) -> {});
       return found.finding(State.OK, true, "Caught up to " + head + ".");
     } catch (RESTException refused) {
       return found.finding(found.state(), false, found.detail() + " " + refused.getMessage());

@@ -24,13 +24,20 @@ class WrongClockTest {
     Api.Response loaded = lake.load("t");
     long firstAppend = loaded.json().at("/metadata/snapshot-log/0/timestamp-ms").asLong();
     long ahead = System.currentTimeMillis() + Duration.ofHours(1).toMillis();
-    ObjectNode metadata = ((ObjectNode) loaded.json().get("metadata")).put("last-updated-ms", ahead);
+    ObjectNode metadata =
+        ((ObjectNode) loaded.json().get("metadata")).put("last-updated-ms", ahead);
     if (!logEntry.isEmpty()) {
       ((ObjectNode) metadata.at(logEntry)).put("timestamp-ms", ahead);
     }
-    String file = lake.write(table.location() + "/metadata/00003-a.metadata.json", metadata.toString());
+    String file =
+        lake.write(table.location() + "/metadata/00003-a.metadata.json", metadata.toString());
     Runnable setAhead =
-        () -> lake.api().post("/namespaces/ns/register", Map.of("name", "t", "metadata-location", file, "overwrite", true)).ok();
+        () ->
+            lake.api()
+                .post(
+                    "/namespaces/ns/register",
+                    Map.of("name", "t", "metadata-location", file, "overwrite", true))
+                .ok();
 
     setAhead.run();
     lake.setProperty("t", "k", "v").ok();
