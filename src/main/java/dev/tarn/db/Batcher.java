@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class Batcher<K, V> {
   private static final int MAX_KEYS = 100;
 
-  /** How long a batch fills while the one before it runs. A stuck query holds up no later read. */
+  /** How long a batch waits for the one before it, so that a stuck query blocks no later read. */
   private static final Duration MAX_WAIT = Duration.ofMillis(20);
 
   private final class Batch {
@@ -49,7 +49,7 @@ public final class Batcher<K, V> {
       batch = filling;
       batch.keys.add(key);
     }
-    // Whoever opens a batch runs it.
+    // The thread that opened the batch runs its query.
     if (runAfter != null) {
       var unused = Uninterruptibles.awaitUninterruptibly(runAfter, MAX_WAIT);
       run(batch);

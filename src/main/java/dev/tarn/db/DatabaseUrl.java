@@ -15,7 +15,10 @@ public record DatabaseUrl(String jdbcUrl, @Nullable String user, @Nullable Strin
       Pattern.compile(
           "(?i:postgres(?:ql)?)://(?:([^:/]*?)(?::(.*))?@)?([^@/?]+)/?([^@?]*?)/?(\\?.*)?");
 
-  /** The driver logs a URL that it cannot parse, password and all. Held so that it stays off. */
+  /**
+   * Turned off, because the driver logs a malformed URL with its password. A logger that nothing
+   * refers to loses its level.
+   */
   private static final java.util.logging.Logger DRIVER_LOG =
       java.util.logging.Logger.getLogger("org.postgresql");
 

@@ -44,7 +44,7 @@ public final class EmbeddedPostgres implements AutoCloseable {
       initialize(passwordFile);
     }
     if (isRunning(data)) {
-      stop(); // It outlived a killed Tarn.
+      stop(); // A Tarn that was killed left it running.
     }
     this.port = freePort();
     launch();
@@ -56,7 +56,7 @@ public final class EmbeddedPostgres implements AutoCloseable {
         "jdbc:postgresql://127.0.0.1:" + port + "/postgres?sslmode=disable", USER, password);
   }
 
-  /** The way in to the Postgres in this folder, if another process has it running. */
+  /** The URL of the Postgres in this folder, if another process has it running. */
   public static Optional<DatabaseUrl> inUse(Path folder) {
     Path data = folder.resolve("data-" + MAJOR_VERSION);
     try {
@@ -127,8 +127,7 @@ public final class EmbeddedPostgres implements AutoCloseable {
   }
 
   private void launch() throws IOException {
-    // After a reboot the number in it may be another program's, which Postgres would take for
-    // itself.
+    // After a reboot another program may have the old process id, and Postgres would not start.
     Files.deleteIfExists(data.resolve("postmaster.pid"));
     programs.run(
         "pg_ctl",
@@ -146,17 +145,17 @@ public final class EmbeddedPostgres implements AutoCloseable {
   }
 
   private void initialize(Path passwordFile) throws IOException {
-    Path draft = PostgresPrograms.emptied(data.resolveSibling("data-new"));
+    Path temporary = PostgresPrograms.emptied(data.resolveSibling("data-new"));
     programs.run(
         "initdb",
-        "--pgdata=" + draft,
+        "--pgdata=" + temporary,
         "--username=" + USER,
         "--pwfile=" + passwordFile,
         "--auth=scram-sha-256",
         "--encoding=UTF8",
         "--no-locale",
         "--data-checksums");
-    Files.move(draft, data, StandardCopyOption.ATOMIC_MOVE);
+    Files.move(temporary, data, StandardCopyOption.ATOMIC_MOVE);
     try (FileChannel folder = FileChannel.open(requireNonNull(data.getParent()))) {
       folder.force(true);
     }
@@ -177,7 +176,7 @@ public final class EmbeddedPostgres implements AutoCloseable {
   }
 
   private static boolean serves(ProcessHandle process, Path data) {
-    // Where there is a /proc, the working directory still tells after the folder was moved.
+    // If the folder was moved, the command line is stale but the working directory still matches.
     Path workingDirectory = Path.of("/proc", Long.toString(process.pid()), "cwd");
     try {
       return process.info().commandLine().orElse("").contains("postgres -D " + data + " ")

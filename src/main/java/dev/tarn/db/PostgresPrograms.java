@@ -39,15 +39,15 @@ final class PostgresPrograms {
       throw new StartupException(
           "This build has no embedded Postgres for " + platform + ". Use --database-url.");
     }
-    // The archive's size tells one release of the programs from the next.
+    // The folder is named by the archive's size, so that a new release gets a new folder.
     Path home = folder.resolve("programs-" + archive.openConnection().getContentLengthLong());
     if (Files.notExists(home)) {
-      Path draft = emptied(folder.resolve("programs-new"));
+      Path temporary = emptied(folder.resolve("programs-new"));
       try (InputStream in = new BufferedInputStream(archive.openStream());
           var tar = new TarArchiveInputStream(new XZInputStream(in))) {
-        unpack(tar, draft);
+        unpack(tar, temporary);
       }
-      Files.move(draft, home, StandardCopyOption.ATOMIC_MOVE);
+      Files.move(temporary, home, StandardCopyOption.ATOMIC_MOVE);
     }
     return new PostgresPrograms(home);
   }
@@ -68,14 +68,14 @@ final class PostgresPrograms {
   }
 
   /** Removes what an interrupted start left at the path. */
-  static Path emptied(Path draft) throws IOException {
-    if (Files.exists(draft)) {
-      MoreFiles.deleteRecursively(draft, RecursiveDeleteOption.ALLOW_INSECURE);
+  static Path emptied(Path temporary) throws IOException {
+    if (Files.exists(temporary)) {
+      MoreFiles.deleteRecursively(temporary, RecursiveDeleteOption.ALLOW_INSECURE);
     }
-    return draft;
+    return temporary;
   }
 
-  /** Runs a program to its end, and fails with the last thing it said. */
+  /** Runs a program to its end, and fails with the start of its output. */
   void run(String program, String... arguments) throws IOException {
     List<String> command = new ArrayList<>();
     if (!MAC && new UnixSystem().getUid() == 0) {
@@ -94,11 +94,11 @@ final class PostgresPrograms {
     Process process = builder.start();
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
     if (process.onExit().join().exitValue() != 0) {
-      String said = Ascii.truncate(output.strip().replaceAll("\\s+", " "), 400, "...");
+      String summary = Ascii.truncate(output.strip().replaceAll("\\s+", " "), 400, "...");
       throw new IOException(
-          said.startsWith("unshare:")
+          summary.startsWith("unshare:")
               ? "it cannot run as root here. Run Tarn as another user"
-              : said);
+              : summary);
     }
   }
 }

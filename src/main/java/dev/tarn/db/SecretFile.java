@@ -17,15 +17,15 @@ public final class SecretFile {
   public static String readOrCreate(Path file, String prefix) throws IOException {
     if (Files.notExists(file)) {
       // A temporary file is private from the start, and a link publishes it whole or not at all.
-      Path draft = Files.createTempFile(file.toAbsolutePath().getParent(), ".secret", "");
+      Path temporary = Files.createTempFile(file.toAbsolutePath().getParent(), ".secret", "");
       try {
         Files.writeString(
-            draft, prefix + random(), StandardOpenOption.WRITE, StandardOpenOption.SYNC);
-        Files.createLink(file, draft);
+            temporary, prefix + random(), StandardOpenOption.WRITE, StandardOpenOption.SYNC);
+        Files.createLink(file, temporary);
       } catch (FileAlreadyExistsException raced) {
         // Another process made it first; both use that one.
       } finally {
-        Files.delete(draft);
+        Files.delete(temporary);
       }
     }
     return Files.readString(file).strip();

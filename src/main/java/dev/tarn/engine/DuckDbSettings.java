@@ -5,7 +5,7 @@ import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
 
-/** SQL for DuckDB's shell, which alone has {@code getenv}. */
+/** SQL for DuckDB's shell. Other DuckDB clients lack the {@code getenv} that it uses. */
 final class DuckDbSettings {
   /** DuckDB cannot use Application Default Credentials, so it is handed an access token. */
   private static final String GOOGLE_TOKEN = "getenv('GOOGLE_ACCESS_TOKEN')";

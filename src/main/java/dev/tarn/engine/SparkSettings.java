@@ -44,7 +44,7 @@ public final class SparkSettings {
     lines.add(conf("type", "rest"));
     lines.add(conf("uri", target.uri()));
     lines.add(conf("warehouse", target.warehouse()));
-    // Without this, Iceberg picks by each table's location.
+    // For other catalogs, Iceberg picks the FileIO by each table's location.
     if (target.storage().scheme == Scheme.GS) {
       lines.add(conf("io-impl", "org.apache.iceberg.gcp.gcs.GCSFileIO"));
     }

@@ -33,7 +33,7 @@ public record Target(
       Storage storage,
       SignIn signIn,
       Map<String, String> clientDefaults) {
-    // As a URI it has no space, line break or brace to mean something in a settings file.
+    // A valid URI has no space, line break or brace that could break out of a settings file.
     Optional<URI> host =
         Optional.ofNullable(
                 clientDefaults.getOrDefault(
@@ -101,7 +101,7 @@ public record Target(
 
   /** With the token in a file. */
   public record TokenFile(Path path) implements SignIn {
-    /** The same for a comment, which a line break would end. */
+    /** For a comment in a settings file, which a line break would end. */
     String inComment() {
       return inShell().replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", "?");
     }

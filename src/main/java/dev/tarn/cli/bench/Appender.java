@@ -1,51 +1,54 @@
 package dev.tarn.cli.bench;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.tarn.cli.bench.Trial.Step;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 import org.apache.iceberg.ManifestFile;
 import org.jspecify.annotations.Nullable;
 
-/** One writer. Like Iceberg's client it meets a conflict with a pause, a load and a new list. */
+/**
+ * One writer. After a conflict it pauses, reloads and writes a new manifest list, as Iceberg does.
+ */
 final class Appender implements Step {
-  private final History history;
+  private final SnapshotChain chain;
   private final boolean alone;
-  private @Nullable Head head;
+  private @Nullable CurrentSnapshot head;
   private @Nullable ManifestFile uncommitted;
 
   /** A writer that is alone on its table knows the head without a load. */
-  Appender(History history, boolean alone) {
-    this.history = history;
+  Appender(SnapshotChain chain, boolean alone) {
+    this.chain = chain;
     this.alone = alone;
   }
 
   @Override
-  public Reply take(Wire wire) throws IOException {
+  public Reply take(KeepAliveClient client) throws IOException {
     ManifestFile manifest = uncommitted;
-    Head parent = head;
-    // If the outcome stays unknown, neither can be used again.
+    CurrentSnapshot parent = head;
+    // Both are cleared first, because they must not be reused if the commit's outcome is unknown.
     uncommitted = null;
     head = null;
     if (manifest == null) {
-      manifest = history.newManifest();
+      manifest = chain.newManifest();
     } else {
       // Iceberg's first pause is 100 ms.
       Uninterruptibles.sleepUninterruptibly(
           Duration.ofMillis(ThreadLocalRandom.current().nextLong(50, 150)));
     }
     if (parent == null) {
-      Reply loaded = wire.fetch(history.table().load());
+      Reply loaded = client.fetch(chain.table().load());
       if (!loaded.isOk()) {
         return loaded;
       }
-      parent = Head.scan(loaded.body());
+      parent = CurrentSnapshot.scan(loaded.body());
     }
-    History.Draft draft = history.draft(parent, manifest);
-    Reply reply = wire.send(history.append(parent, draft));
+    SnapshotChain.PreparedAppend prepared = chain.prepare(parent, manifest);
+    Reply reply = client.send(chain.append(parent, prepared));
     if (reply.isOk()) {
-      history.appended(draft);
-      head = alone ? draft.head() : null;
+      chain.appended(prepared);
+      head = alone ? prepared.head() : null;
     } else if (reply.isConflict()) {
       uncommitted = manifest;
     }

@@ -1,9 +1,6 @@
 package dev.tarn.cli.bench;
 
-import com.fasterxml.jackson.databind.PropertyNamingStrategies;
-import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.tarn.cli.client.Client;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.tarn.cli.client.Failure;
 import dev.tarn.cli.client.Output;
 import dev.tarn.cli.client.Shell;
@@ -24,6 +21,8 @@ import picocli.CommandLine.Spec;
     description = "Measure any Iceberg REST catalog, in namespaces that are dropped afterwards.",
     sortOptions = false)
 public final class BenchCommand implements Callable<Integer> {
+  private record Row(String workload, @JsonUnwrapped Result result) {}
+
   @Mixin CatalogFlags catalog;
 
   @Option(
@@ -68,19 +67,21 @@ public final class BenchCommand implements Callable<Integer> {
       throw new Failure.Usage("Give 1 to 1000 --connections, and --requests and --duration over 0");
     }
     Endpoint endpoint = catalog.toEndpoint((Shell) spec.commandLine().getFactory());
-    List<ObjectNode> rows = new ArrayList<>();
+    List<Row> rows = new ArrayList<>();
     try (Interruption interruption = new Interruption(() -> output.note("Cleaning up..."))) {
       for (Workload workload : workloads.isEmpty() ? List.of(Workload.values()) : workloads) {
         try (Sandbox sandbox = new Sandbox(endpoint, catalog.warehouse, interruption::happened)) {
           output.note("Running " + workload + "...");
           rows.add(
-              row(workload, workload.prepare(sandbox, connections).run(warm, measured, requests)));
+              new Row(
+                  workload.toString(),
+                  workload.prepare(sandbox, connections).run(warm, measured, requests)));
         } catch (Workload.Unsupported e) {
           output.note(
               "Skipped %s: its manifests need a file:// warehouse on this machine, or gs:// with vended credentials."
                   .formatted(workload));
         } catch (Failure e) {
-          // Said here, because after an interruption the JVM ends as soon as this block does.
+          // Failures to clean up are printed here: after Ctrl-C, the JVM ends when this block does.
           List.of(e.getSuppressed()).forEach(unclean -> output.note("" + unclean.getMessage()));
           throw e;
         }
@@ -89,15 +90,6 @@ public final class BenchCommand implements Callable<Integer> {
     output.list(
         rows, "workload", "per-second", "p50-ms", "p99-ms", "reply-bytes", "conflicts", "errors");
     return 0;
-  }
-
-  private static ObjectNode row(Workload workload, Result result) {
-    ObjectNode figures =
-        JsonMapper.builder()
-            .propertyNamingStrategy(PropertyNamingStrategies.KEBAB_CASE)
-            .build()
-            .valueToTree(result);
-    return Client.object().put("workload", workload.toString()).setAll(figures);
   }
 
   /** A number without a unit is seconds. */

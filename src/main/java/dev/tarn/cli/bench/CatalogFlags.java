@@ -71,7 +71,7 @@ final class CatalogFlags {
 
   private Optional<String> token(Shell shell) throws Exception {
     Optional<String> token = shell.variable("TARN_TOKEN");
-    // Another kind of catalog may need no token, and has no business with Tarn's.
+    // Tarn's admin token must never be sent to another kind of catalog.
     if (token.isEmpty() && base().getPath().equals(Client.ICEBERG)) {
       List<String> flags = new ArrayList<>(List.of("--url=" + base()));
       if (dataDir != null) {

@@ -3,10 +3,14 @@ package dev.tarn.cli.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
-import com.google.common.primitives.Bytes;
 import java.net.URI;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.hc.core5.http.ClassicHttpRequest;
+import org.apache.hc.core5.http.ContentType;
+import org.apache.hc.core5.http.HttpHost;
+import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
+import org.apache.hc.core5.http.message.BasicClassicHttpRequest;
 
 /**
  * A catalog's base URI, and the headers of every request to it.
@@ -40,20 +44,21 @@ public record Endpoint(URI uri, Map<String, String> headers) {
     return uri.getPort() >= 0 ? uri.getPort() : isSecure() ? 443 : 80;
   }
 
-  byte[] get(String path) {
+  ClassicHttpRequest get(String path) {
     return request("GET", path, "");
   }
 
-  /** A whole request, as it goes on the wire. */
-  byte[] request(String method, String path, String json) {
-    byte[] body = json.getBytes(UTF_8);
-    StringBuilder head = new StringBuilder(method).append(' ').append(uri.getRawPath());
-    head.append(path).append(" HTTP/1.1\r\nhost: ").append(uri.getRawAuthority()).append("\r\n");
-    headers.forEach((name, value) -> head.append(name).append(": ").append(value).append("\r\n"));
-    if (body.length > 0) {
-      head.append("content-type: application/json\r\ncontent-length: " + body.length + "\r\n");
+  ClassicHttpRequest request(String method, String path, String json) {
+    var request = new BasicClassicHttpRequest(method, (HttpHost) null, uri.getRawPath() + path);
+    request.addHeader("host", uri.getRawAuthority());
+    headers.forEach(request::addHeader);
+    if (!json.isEmpty()) {
+      byte[] body = json.getBytes(UTF_8);
+      request.addHeader("content-type", "application/json");
+      request.addHeader("content-length", body.length);
+      request.setEntity(new ByteArrayEntity(body, ContentType.APPLICATION_JSON));
     }
-    return Bytes.concat(head.append("\r\n").toString().getBytes(UTF_8), body);
+    return request;
   }
 
   /** Leaves out the headers, which hold the token. */

@@ -32,7 +32,7 @@ record Manifests(TableFolder folder) {
   }
 
   /** Returns the list's location. */
-  String writeList(Head snapshot, List<ManifestFile> manifests) {
+  String writeList(CurrentSnapshot snapshot, List<ManifestFile> manifests) {
     var file =
         new InMemoryOutputFile(
             folder.location
@@ -41,7 +41,7 @@ record Manifests(TableFolder folder) {
                 + "-"
                 + UUID.randomUUID()
                 + ".avro");
-    // Iceberg's own writer of lists is private, and adds only the sequence numbers to this one.
+    // Iceberg's ManifestListWriter is not public. It also assigns sequence numbers: see below.
     try (FileAppender<ManifestFile> writer =
         Avro.write(file)
             .schema(ManifestFile.schema())

@@ -1,5 +1,7 @@
 package dev.tarn.cli.bench;
 
+import com.fasterxml.jackson.databind.PropertyNamingStrategies.KebabCaseStrategy;
+import com.fasterxml.jackson.databind.annotation.JsonNaming;
 import java.util.SortedMap;
 
 /**
@@ -7,6 +9,7 @@ import java.util.SortedMap;
  *
  * @param errors by kind, with those of the warm-up
  */
+@JsonNaming(KebabCaseStrategy.class)
 public record Result(
     long accepted,
     double perSecond,

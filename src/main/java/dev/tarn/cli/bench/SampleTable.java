@@ -2,6 +2,7 @@ package dev.tarn.cli.bench;
 
 import java.util.List;
 import java.util.Optional;
+import org.apache.hc.core5.http.ClassicHttpRequest;
 
 /**
  * A table in the sandbox.
@@ -10,24 +11,24 @@ import java.util.Optional;
  * @param folder empty if the benchmark cannot write there
  */
 record SampleTable(Sandbox sandbox, String path, String uuid, Optional<TableFolder> folder) {
-  byte[] load() {
+  ClassicHttpRequest load() {
     return sandbox.endpoint().get(sandbox.prefix() + path);
   }
 
-  byte[] setProperty(long value) {
+  ClassicHttpRequest setProperty(long value) {
     return commit(
         "", List.of("{\"action\":\"set-properties\",\"updates\":{\"bench\":\"" + value + "\"}}"));
   }
 
-  byte[] commitAfter(Head parent, List<String> updates) {
+  ClassicHttpRequest commitAfter(CurrentSnapshot parent, List<String> updates) {
     return commit(
         ",{\"type\":\"assert-ref-snapshot-id\",\"ref\":\"main\",\"snapshot-id\":"
-            + (parent.equals(Head.NONE) ? "null" : Long.toString(parent.id()))
+            + (parent.equals(CurrentSnapshot.NONE) ? "null" : Long.toString(parent.id()))
             + "}",
         updates);
   }
 
-  private byte[] commit(String moreRequirements, List<String> updates) {
+  private ClassicHttpRequest commit(String moreRequirements, List<String> updates) {
     String body =
         "{\"requirements\":[{\"type\":\"assert-table-uuid\",\"uuid\":\""
             + uuid

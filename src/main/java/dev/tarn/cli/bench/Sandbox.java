@@ -36,14 +36,15 @@ public final class Sandbox implements AutoCloseable {
   public Sandbox(Endpoint endpoint, String warehouse, BooleanSupplier stopped) {
     this.endpoint = endpoint;
     this.stopped = stopped;
-    try (Wire wire = new Wire(endpoint)) {
+    try (KeepAliveClient client = new KeepAliveClient(endpoint)) {
       String query = warehouse.isEmpty() ? "" : "?warehouse=" + Client.encode(warehouse);
       JsonNode config =
-          wire.call(endpoint.get("/v1/config" + query)).orFail("read the configuration").json();
+          client.call(endpoint.get("/v1/config" + query)).orFail("read the configuration").json();
       prefix = setting(config, "prefix").map("/v1/"::concat).orElse("/v1");
       cloudStorage = setting(config, GCPProperties.GCS_SERVICE_HOST).orElse(GoogleSettings.STORAGE);
       String body = "{\"namespace\":[\"" + namespace + "\"],\"properties\":{}}";
-      wire.call(endpoint.request("POST", prefix + "/namespaces", body))
+      client
+          .call(endpoint.request("POST", prefix + "/namespaces", body))
           .orFail("create the namespace " + namespace);
     }
   }
@@ -67,27 +68,27 @@ public final class Sandbox implements AutoCloseable {
     }
   }
 
-  SampleTable create(Wire wire, String name, int metadataLogSize) {
+  SampleTable create(KeepAliveClient client, String name, int metadataLogSize) {
     checkNotStopped();
     String body = SampleData.createRequest(name, metadataLogSize);
     JsonNode created =
-        wire.call(endpoint.vending().request("POST", prefix + tables(), body))
+        client
+            .call(endpoint.vending().request("POST", prefix + tables(), body))
             .orFail("create a table")
             .json();
     Optional<TableFolder> folder = TableFolder.of(created, cloudStorage);
     folder.ifPresent(folders::add);
-    if (folder.orElse(null) instanceof TableFolder.Local local) {
-      local.ancestorNamed(namespace).ifPresent(ours -> localFolder = ours);
-    }
+    folder.flatMap(found -> found.localAncestor(namespace)).ifPresent(ours -> localFolder = ours);
     return new SampleTable(
         this, tables() + "/" + name, created.at("/metadata/table-uuid").asText(), folder);
   }
 
   @Override
   public void close() {
-    try (Wire wire = new Wire(endpoint)) {
-      new Workers(endpoint, 8).map(list(wire), this::drop);
-      wire.call(endpoint.request("DELETE", prefix + "/namespaces/" + namespace, ""))
+    try (KeepAliveClient client = new KeepAliveClient(endpoint)) {
+      new Workers(endpoint, 8).forEach(list(client), this::drop);
+      client
+          .call(endpoint.request("DELETE", prefix + "/namespaces/" + namespace, ""))
           .orFail("drop the namespace");
       // A purge misses the files of expired snapshots and of refused commits.
       folders.forEach(TableFolder::deleteWritten);
@@ -102,27 +103,25 @@ public final class Sandbox implements AutoCloseable {
     }
   }
 
-  private List<String> list(Wire wire) {
+  private List<String> list(KeepAliveClient client) {
     List<String> names = new ArrayList<>();
     String token = "";
     for (int pages = 0; pages == 0 || (!token.isEmpty() && pages < MAX_PAGES); pages++) {
       String path = prefix + tables() + "?pageSize=1000&pageToken=" + Client.encode(token);
-      JsonNode page = wire.call(endpoint.get(path)).orFail("list the tables").json();
+      JsonNode page = client.call(endpoint.get(path)).orFail("list the tables").json();
       page.path("identifiers").forEach(table -> names.add(table.path("name").asText()));
       token = page.path("next-page-token").asText("");
     }
     return names;
   }
 
-  private Reply drop(String table, Wire wire) {
+  private void drop(String table, KeepAliveClient client) {
     String path = prefix + tables() + "/" + Client.encode(table);
-    if (localFolder == null) {
-      Reply purged = wire.call(endpoint.request("DELETE", path + "?purgeRequested=true", ""));
-      if (purged.isOk()) {
-        return purged; // Some catalogs allow only the plain drop.
-      }
+    // Some catalogs allow only the plain drop.
+    if (localFolder != null
+        || !client.call(endpoint.request("DELETE", path + "?purgeRequested=true", "")).isOk()) {
+      client.call(endpoint.request("DELETE", path, "")).orFail("drop " + table);
     }
-    return wire.call(endpoint.request("DELETE", path, "")).orFail("drop " + table);
   }
 
   private static Optional<String> setting(JsonNode config, String key) {

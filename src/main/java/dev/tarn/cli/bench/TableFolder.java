@@ -17,104 +17,76 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
+import org.apache.iceberg.gcp.GCPProperties;
+import org.jspecify.annotations.Nullable;
 
 /** A table's location, where the benchmark writes manifests as an engine would. */
-abstract sealed class TableFolder {
+final class TableFolder {
   final Location location;
   private final Queue<Location> written = new ConcurrentLinkedQueue<>();
 
-  private TableFolder(Location location) {
+  /** Cloud Storage with the vended token; null for a folder on this machine. */
+  private final @Nullable ObjectStore bucket;
+
+  private TableFolder(Location location, @Nullable ObjectStore bucket) {
     this.location = location;
+    this.bucket = bucket;
   }
 
   /** Empty unless the new table is on this machine's disk, or on Cloud Storage with a token. */
-  static Optional<TableFolder> of(JsonNode created, String cloudStorage) {
+  static Optional<TableFolder> of(JsonNode created, String endpoint) {
     Location location = Location.tryParse(created.at("/metadata/location").asText()).orElse(null);
-    if (location == null) {
+    if (location != null && location.scheme() == Location.Scheme.FILE) {
+      return Optional.of(new TableFolder(location, null))
+          .filter(folder -> Files.isDirectory(path(location.child("metadata"))));
+    }
+    String key = "/config/" + GCPProperties.GCS_OAUTH2_TOKEN;
+    String token = created.at("/storage-credentials/0" + key).asText(created.at(key).asText(""));
+    if (location == null || token.isEmpty()) {
       return Optional.empty();
     }
-    if (location.scheme() == Location.Scheme.FILE) {
-      return Files.isDirectory(Local.path(location.child("metadata")))
-          ? Optional.of(new Local(location))
-          : Optional.empty();
-    }
-    String fallback = created.at("/config/gcs.oauth2.token").asText("");
-    String token = created.at("/storage-credentials/0/config/gcs.oauth2.token").asText(fallback);
-    return token.isEmpty()
-        ? Optional.empty()
-        : Optional.of(new Bucket(location, cloudStorage, token));
+    var google =
+        new GoogleSettings(endpoint, GoogleSettings.STS, GoogleSettings.IAM_CREDENTIALS, null);
+    var identity = new StorageIdentity.EndUser("the vended token", token);
+    return Optional.of(
+        new TableFolder(
+            location, new GoogleCloud(google, () -> {}).open(List.of(location), identity)));
   }
 
-  final void write(String file, byte[] content) {
-    Location target = Location.parse(file);
-    create(target, content);
-    written.add(target);
+  Optional<Path> localAncestor(String name) {
+    return Stream.iterate(path(location), Objects::nonNull, Path::getParent)
+        .filter(folder -> bucket == null && folder.endsWith(name))
+        .findFirst();
   }
 
-  final void deleteWritten() {
-    written.parallelStream().forEach(this::delete);
-  }
-
-  abstract void create(Location file, byte[] content);
-
-  abstract void delete(Location file);
-
-  /** Writes without a sync, so that the only waits for the disk are the server's. */
-  static final class Local extends TableFolder {
-    private Local(Location location) {
-      super(location);
-    }
-
-    Optional<Path> ancestorNamed(String name) {
-      return Stream.iterate(path(location), Objects::nonNull, Path::getParent)
-          .filter(folder -> folder.endsWith(name))
-          .findFirst();
-    }
-
-    @Override
-    void create(Location file, byte[] content) {
-      try {
+  /** A local file is not synced, so that the only waits for the disk are the server's. */
+  void write(String name, byte[] content) {
+    Location file = Location.parse(name);
+    try {
+      if (bucket == null) {
         Files.write(path(file), content, StandardOpenOption.CREATE_NEW);
-      } catch (IOException e) {
-        throw new Failure("Cannot write " + file + ". Run as a user who may write there.", e);
+      } else {
+        bucket.create(file, content);
       }
+    } catch (IOException e) {
+      throw new Failure("Cannot write " + file + ". Run as a user who may write there.", e);
     }
+    written.add(file);
+  }
 
-    @Override
-    void delete(Location file) {
-      try {
-        Files.deleteIfExists(path(file));
-      } catch (IOException e) {
-        throw new Failure("Cannot delete " + file + ".", e);
-      }
-    }
+  void deleteWritten() {
+    written.parallelStream().forEach(bucket == null ? TableFolder::deleteLocal : bucket::delete);
+  }
 
-    private static Path path(Location location) {
-      return Path.of("/" + location.path());
+  private static void deleteLocal(Location file) {
+    try {
+      Files.deleteIfExists(path(file));
+    } catch (IOException e) {
+      throw new Failure("Cannot delete " + file + ".", e);
     }
   }
 
-  /** Writes with the token that the catalog vended. */
-  static final class Bucket extends TableFolder {
-    private final ObjectStore store;
-
-    private Bucket(Location location, String endpoint, String token) {
-      super(location);
-      var google =
-          new GoogleSettings(endpoint, GoogleSettings.STS, GoogleSettings.IAM_CREDENTIALS, null);
-      store =
-          new GoogleCloud(google, () -> {})
-              .open(List.of(location), new StorageIdentity.EndUser("the vended token", token));
-    }
-
-    @Override
-    void create(Location file, byte[] content) {
-      store.create(file, content);
-    }
-
-    @Override
-    void delete(Location file) {
-      store.delete(file);
-    }
+  private static Path path(Location location) {
+    return Path.of("/" + location.path());
   }
 }

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.hc.core5.http.ClassicHttpRequest;
 
 /**
  * A workload that is set up, and can be run any number of times. Each connection sends its next
@@ -16,6 +17,12 @@ import java.util.stream.IntStream;
 public final class Trial {
   public static final long DEFAULT_REQUESTS = 10_000_000;
   private static final Duration PAUSE_AFTER_FAILURE = Duration.ofMillis(50);
+
+  /** What one connection does again and again. */
+  interface Step {
+    /** Returns the reply to the request that is measured, or to one that failed before it. */
+    Reply take(KeepAliveClient client) throws IOException;
+  }
 
   private final Endpoint endpoint;
   private final Runnable checkNotStopped;
@@ -48,13 +55,13 @@ public final class Trial {
   }
 
   private static List<Step> readers(Endpoint endpoint, List<String> paths, int connections) {
-    List<byte[]> requests = paths.stream().map(endpoint::get).toList();
+    List<ClassicHttpRequest> requests = paths.stream().map(endpoint::get).toList();
     return IntStream.range(0, connections)
         .<Step>mapToObj(
             number -> {
-              Iterator<byte[]> next = Iterators.cycle(requests);
+              Iterator<ClassicHttpRequest> next = Iterators.cycle(requests);
               Iterators.advance(next, number * requests.size() / connections);
-              return wire -> wire.send(next.next());
+              return client -> client.send(next.next());
             })
         .toList();
   }
@@ -63,35 +70,36 @@ public final class Trial {
   public Result run(Duration warmup, Duration duration, long requests) {
     long start = System.nanoTime() + warmup.toNanos();
     long end = start + duration.toNanos();
-    List<Tally> tallies =
+    List<Measurements> perThread =
         new Workers(endpoint, steps.size())
-            .run((number, wire) -> repeat(steps.get(number), wire, start, end, requests));
+            .run((number, client) -> repeat(steps.get(number), client, start, end, requests));
     long nanos = Math.min(duration.toNanos(), System.nanoTime() - start);
-    Tally total = new Tally();
-    tallies.forEach(total::addAll);
+    Measurements total = new Measurements();
+    perThread.forEach(total::addAll);
     return total.over(nanos);
   }
 
-  private Tally repeat(Step step, Wire wire, long start, long end, long requests) {
-    Tally tally = new Tally();
+  private Measurements repeat(
+      Step step, KeepAliveClient client, long start, long end, long requests) {
+    Measurements measured = new Measurements();
     long sent = 0;
     for (long now = System.nanoTime(); now - end < 0 && sent < requests; ) {
       checkNotStopped.run();
       try {
-        Reply reply = step.take(wire);
+        Reply reply = step.take(client);
         now = System.nanoTime();
         if (!reply.isOk() && !reply.isConflict()) {
-          tally.addError("HTTP " + reply.status());
+          measured.addError("HTTP " + reply.status());
         } else if (now - start >= 0) {
-          tally.add(reply, now - end < 0);
+          measured.add(reply, now - end < 0);
         }
       } catch (IOException e) {
-        tally.addError(e instanceof SocketTimeoutException ? "timeout" : "connection");
+        measured.addError(e instanceof SocketTimeoutException ? "timeout" : "connection");
         Uninterruptibles.sleepUninterruptibly(PAUSE_AFTER_FAILURE);
         now = System.nanoTime();
       }
       sent += now - start >= 0 ? 1 : 0;
     }
-    return tally;
+    return measured;
   }
 }

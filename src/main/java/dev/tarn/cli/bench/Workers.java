@@ -1,44 +1,38 @@
 package dev.tarn.cli.bench;
 
-import com.google.common.base.Throwables;
+import dev.tarn.concurrent.Threads;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 
 /** Threads that each have a connection of their own. */
 record Workers(Endpoint endpoint, int size) {
-  /** Gives each member its number, and waits for all of them even if one fails. */
-  <T> List<T> run(BiFunction<Integer, Wire, T> work) {
-    List<CompletableFuture<T>> members =
+  /** Gives each thread its number, and waits for all of them even if one fails. */
+  <T> List<T> run(BiFunction<Integer, KeepAliveClient, T> work) {
+    List<CompletableFuture<T>> threads =
         IntStream.range(0, size).mapToObj(number -> start(number, work)).toList();
-    try {
-      CompletableFuture.allOf(members.toArray(CompletableFuture<?>[]::new)).join();
-    } catch (CompletionException e) {
-      Throwables.throwIfUnchecked(Throwables.getCausalChain(e).get(1));
-      throw e;
-    }
-    return members.stream().map(CompletableFuture::join).toList();
+    Threads.join(CompletableFuture.allOf(threads.toArray(CompletableFuture<?>[]::new)));
+    return threads.stream().map(CompletableFuture::join).toList();
   }
 
-  /** Shares the items out among the members. */
-  <T, R> List<R> map(List<T> items, BiFunction<T, Wire, R> work) {
-    return run(
-            (number, wire) ->
-                IntStream.iterate(number, i -> i < items.size(), i -> i + size)
-                    .mapToObj(i -> work.apply(items.get(i), wire))
-                    .toList())
-        .stream()
-        .flatMap(List::stream)
-        .toList();
+  /** Shares the items out among the threads. */
+  <T> void forEach(List<T> items, BiConsumer<T, KeepAliveClient> work) {
+    run(
+        (number, client) -> {
+          for (int i = number; i < items.size(); i += size) {
+            work.accept(items.get(i), client);
+          }
+          return true;
+        });
   }
 
-  private <T> CompletableFuture<T> start(int number, BiFunction<Integer, Wire, T> work) {
+  private <T> CompletableFuture<T> start(int number, BiFunction<Integer, KeepAliveClient, T> work) {
     return CompletableFuture.supplyAsync(
         () -> {
-          try (Wire wire = new Wire(endpoint)) {
-            return work.apply(number, wire);
+          try (KeepAliveClient client = new KeepAliveClient(endpoint)) {
+            return work.apply(number, client);
           }
         },
         task -> new Thread(task, "bench-" + number).start());

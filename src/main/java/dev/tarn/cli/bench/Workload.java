@@ -1,6 +1,7 @@
 package dev.tarn.cli.bench;
 
 import com.google.common.base.Ascii;
+import dev.tarn.cli.bench.Trial.Step;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -24,7 +25,7 @@ public enum Workload {
   /** Iceberg's default. */
   private static final int METADATA_LOG = 100;
 
-  /** Full from the start, so that the file does not grow while it is measured. */
+  /** A log this short is full after seeding, so metadata.json does not grow while measured. */
   private static final int SHORT_METADATA_LOG = 10;
 
   private static final int PAGE_SIZE = 100;
@@ -38,31 +39,32 @@ public enum Workload {
 
   /** Takes a sandbox that no other workload uses. */
   public Trial prepare(Sandbox sandbox, int connections) {
-    try (Wire wire = new Wire(sandbox.endpoint())) {
+    try (KeepAliveClient client = new KeepAliveClient(sandbox.endpoint())) {
       return switch (this) {
-        case LOAD_0 -> loads(sandbox, wire, 0, connections);
-        case LOAD_1 -> loads(sandbox, wire, 1, connections);
-        case LOAD_100 -> loads(sandbox, wire, 100, connections);
-        case LOAD_1000 -> loads(sandbox, wire, 1000, connections);
-        case COMMIT -> propertyCommits(sandbox, wire);
+        case LOAD_0 -> loads(sandbox, client, 0, connections);
+        case LOAD_1 -> loads(sandbox, client, 1, connections);
+        case LOAD_100 -> loads(sandbox, client, 100, connections);
+        case LOAD_1000 -> loads(sandbox, client, 1000, connections);
+        case COMMIT -> propertyCommits(sandbox, client);
         case APPEND -> appends(sandbox, connections);
-        case APPEND_SHARED -> sharedAppends(sandbox, wire, connections);
-        case CREATE -> creates(sandbox, wire, connections);
+        case APPEND_SHARED -> sharedAppends(sandbox, client, connections);
+        case CREATE -> creates(sandbox, client, connections);
         case LIST -> lists(sandbox, connections);
       };
     }
   }
 
-  private static Trial loads(Sandbox sandbox, Wire wire, int snapshots, int connections) {
-    SampleTable table = sandbox.create(wire, "t", METADATA_LOG);
+  private static Trial loads(
+      Sandbox sandbox, KeepAliveClient client, int snapshots, int connections) {
+    SampleTable table = sandbox.create(client, "t", METADATA_LOG);
     if (snapshots > 0) {
-      new History(table).seed(wire, snapshots, METADATA_LOG);
+      new SnapshotChain(table).seed(client, snapshots, METADATA_LOG);
     }
     return Trial.reading(sandbox, List.of(table.path()), connections);
   }
 
-  private static Trial propertyCommits(Sandbox sandbox, Wire wire) {
-    SampleTable table = sandbox.create(wire, "t", METADATA_LOG);
+  private static Trial propertyCommits(Sandbox sandbox, KeepAliveClient client) {
+    SampleTable table = sandbox.create(client, "t", METADATA_LOG);
     AtomicLong value = new AtomicLong();
     Step commit = on -> on.send(table.setProperty(value.incrementAndGet()));
     return new Trial(sandbox, List.of(commit));
@@ -72,23 +74,24 @@ public enum Workload {
     return new Trial(
         sandbox,
         new Workers(sandbox.endpoint(), writers)
-            .run((number, wire) -> new Appender(appendable(sandbox, wire, "t" + number), true)));
+            .run(
+                (number, client) -> new Appender(appendable(sandbox, client, "t" + number), true)));
   }
 
-  private static Trial sharedAppends(Sandbox sandbox, Wire wire, int writers) {
-    History history = appendable(sandbox, wire, "t");
+  private static Trial sharedAppends(Sandbox sandbox, KeepAliveClient client, int writers) {
+    SnapshotChain chain = appendable(sandbox, client, "t");
     return new Trial(
-        sandbox, Stream.generate(() -> new Appender(history, false)).limit(writers).toList());
+        sandbox, Stream.generate(() -> new Appender(chain, false)).limit(writers).toList());
   }
 
-  private static History appendable(Sandbox sandbox, Wire wire, String name) {
-    return new History(sandbox.create(wire, name, SHORT_METADATA_LOG))
-        .seed(wire, History.KEPT_SNAPSHOTS, SHORT_METADATA_LOG);
+  private static SnapshotChain appendable(Sandbox sandbox, KeepAliveClient client, String name) {
+    return new SnapshotChain(sandbox.create(client, name, SHORT_METADATA_LOG))
+        .seed(client, SnapshotChain.KEPT_SNAPSHOTS, SHORT_METADATA_LOG);
   }
 
-  private static Trial creates(Sandbox sandbox, Wire wire, int connections) {
-    // The first shows the sandbox where the files lie.
-    sandbox.create(wire, "t", METADATA_LOG);
+  private static Trial creates(Sandbox sandbox, KeepAliveClient client, int connections) {
+    // The sandbox learns from this table which folder to delete afterwards.
+    sandbox.create(client, "t", METADATA_LOG);
     AtomicLong count = new AtomicLong();
     Step create =
         on -> {
@@ -101,9 +104,9 @@ public enum Workload {
 
   private static Trial lists(Sandbox sandbox, int connections) {
     new Workers(sandbox.endpoint(), connections)
-        .map(
+        .forEach(
             IntStream.rangeClosed(0, PAGE_SIZE).boxed().toList(),
-            (number, wire) -> sandbox.create(wire, "t" + number, METADATA_LOG));
+            (number, client) -> sandbox.create(client, "t" + number, METADATA_LOG));
     String page = sandbox.tables() + "?pageToken=&pageSize=" + PAGE_SIZE;
     return Trial.reading(sandbox, List.of(page), connections);
   }

@@ -7,24 +7,25 @@ import java.util.NavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
+import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.iceberg.ManifestFile;
 
 /** The snapshots of one table, shared by its writers, and the commits that add to them. */
-final class History {
+final class SnapshotChain {
   /** Every tenth append expires the rest, so that a faster server gets no larger table. */
   static final int KEPT_SNAPSHOTS = 50;
 
-  /** For the same reason a list names only the newest manifests, as if after a compaction. */
+  /** To keep their size constant, manifest lists name only the newest manifests. */
   private static final int LISTED_MANIFESTS = 10;
 
   /** A snapshot whose files are written. */
-  record Draft(Head head, ManifestFile manifest, List<String> updates) {}
+  record PreparedAppend(CurrentSnapshot head, ManifestFile manifest, List<String> updates) {}
 
   private final SampleTable table;
   private final Manifests manifests;
   private final NavigableMap<Long, ManifestFile> bySequence = new ConcurrentSkipListMap<>();
 
-  History(SampleTable table) {
+  SnapshotChain(SampleTable table) {
     this.table = table;
     this.manifests = new Manifests(table.folder().orElseThrow(Workload.Unsupported::new));
   }
@@ -34,20 +35,20 @@ final class History {
   }
 
   /** Gives a new table its snapshots, in no more commits than it takes to fill its metadata log. */
-  History seed(Wire wire, int snapshots, int metadataLogSize) {
+  SnapshotChain seed(KeepAliveClient client, int snapshots, int metadataLogSize) {
     int commits = Math.min(snapshots, metadataLogSize);
-    Head head = Head.NONE;
+    CurrentSnapshot head = CurrentSnapshot.NONE;
     for (int commit = 1; commit <= commits; commit++) {
       table.sandbox().checkNotStopped();
-      Head parent = head;
+      CurrentSnapshot parent = head;
       List<String> updates = new ArrayList<>();
       while (head.sequence() < (long) snapshots * commit / commits) {
-        Draft draft = draft(head, newManifest());
-        updates.addAll(draft.updates());
-        add(draft);
-        head = draft.head();
+        PreparedAppend prepared = prepare(head, newManifest());
+        updates.addAll(prepared.updates());
+        add(prepared);
+        head = prepared.head();
       }
-      wire.call(table.commitAfter(parent, updates)).orFail("add snapshots");
+      client.call(table.commitAfter(parent, updates)).orFail("add snapshots");
     }
     return this;
   }
@@ -56,8 +57,8 @@ final class History {
     return manifests.write(ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE));
   }
 
-  Draft draft(Head parent, ManifestFile unnumbered) {
-    Head head = new Head(unnumbered.snapshotId(), parent.sequence() + 1);
+  PreparedAppend prepare(CurrentSnapshot parent, ManifestFile unnumbered) {
+    CurrentSnapshot head = new CurrentSnapshot(unnumbered.snapshotId(), parent.sequence() + 1);
     ManifestFile manifest = Manifests.withSequence(unnumbered, head.sequence());
     Stream<ManifestFile> older =
         bySequence.headMap(head.sequence(), false).descendingMap().values().stream();
@@ -70,7 +71,9 @@ final class History {
         "timestamp-ms":%d,"summary":%s,"manifest-list":%s,"schema-id":0}}"""
             .formatted(
                 head.id(),
-                parent.equals(Head.NONE) ? "" : "\"parent-snapshot-id\":" + parent.id() + ",",
+                parent.equals(CurrentSnapshot.NONE)
+                    ? ""
+                    : "\"parent-snapshot-id\":" + parent.id() + ",",
                 head.sequence(),
                 System.currentTimeMillis(),
                 SampleData.summary(head.sequence()),
@@ -79,30 +82,31 @@ final class History {
         "{\"action\":\"set-snapshot-ref\",\"ref-name\":\"main\",\"type\":\"branch\",\"snapshot-id\":"
             + head.id()
             + "}";
-    return new Draft(head, manifest, List.of(add, setMain));
+    return new PreparedAppend(head, manifest, List.of(add, setMain));
   }
 
-  /** The request that commits the draft, and expires old snapshots when that is due. */
-  byte[] append(Head parent, Draft draft) {
-    List<String> updates = new ArrayList<>(draft.updates());
-    List<Long> expired = dueWith(draft).values().stream().map(ManifestFile::snapshotId).toList();
+  /** The request that commits the append, and expires old snapshots when that is due. */
+  ClassicHttpRequest append(CurrentSnapshot parent, PreparedAppend prepared) {
+    List<String> updates = new ArrayList<>(prepared.updates());
+    List<Long> expired =
+        expiringWith(prepared).values().stream().map(ManifestFile::snapshotId).toList();
     if (!expired.isEmpty()) {
       updates.add("{\"action\":\"remove-snapshots\",\"snapshot-ids\":" + expired + "}");
     }
     return table.commitAfter(parent, updates);
   }
 
-  void appended(Draft draft) {
-    add(draft);
-    dueWith(draft).clear();
+  void appended(PreparedAppend prepared) {
+    add(prepared);
+    expiringWith(prepared).clear();
   }
 
-  private void add(Draft draft) {
-    bySequence.put(draft.head().sequence(), draft.manifest());
+  private void add(PreparedAppend prepared) {
+    bySequence.put(prepared.head().sequence(), prepared.manifest());
   }
 
-  private NavigableMap<Long, ManifestFile> dueWith(Draft draft) {
-    long sequence = draft.head().sequence();
+  private NavigableMap<Long, ManifestFile> expiringWith(PreparedAppend prepared) {
+    long sequence = prepared.head().sequence();
     return bySequence.headMap(sequence % 10 == 0 ? sequence - KEPT_SNAPSHOTS : 0, true);
   }
 }

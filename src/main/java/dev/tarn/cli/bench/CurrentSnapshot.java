@@ -7,11 +7,11 @@ import java.io.IOException;
 import java.net.ProtocolException;
 
 /** A table's newest snapshot: all that a writer must know in order to append. */
-record Head(long id, long sequence) {
-  static final Head NONE = new Head(-1, 0);
+record CurrentSnapshot(long id, long sequence) {
+  static final CurrentSnapshot NONE = new CurrentSnapshot(-1, 0);
 
   /** Reads a load's reply only as far as the two fields, which come before the snapshots. */
-  static Head scan(String loaded) throws IOException {
+  static CurrentSnapshot scan(String loaded) throws IOException {
     Long id = null;
     Long sequence = null;
     try (JsonParser json = Client.JSON.createParser(loaded)) {
@@ -26,7 +26,7 @@ record Head(long id, long sequence) {
           default -> json.skipChildren();
         }
         if (id != null && sequence != null) {
-          return new Head(id, sequence);
+          return new CurrentSnapshot(id, sequence);
         }
       }
     }
