@@ -41,7 +41,7 @@ public final class Database implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Database.class);
   private static final int POOL_SIZE = 16;
 
-  /** The constraints that a sound request can meet, by losing a race. Any other shows a bug. */
+  /** The constraints that a valid request can violate by losing a race. Any other shows a bug. */
   private static final Pattern RACES =
       Pattern.compile(
           "entry_by_name|live_entry_is_whole|claim_pkey|role_binding_custom_role_fkey"
@@ -230,7 +230,7 @@ public final class Database implements AutoCloseable {
     } while (changed > 0);
   }
 
-  /** Whether writes would be taken a moment ago. The transaction of each has the last word. */
+  /** Whether this region was the primary within the last 100 ms. Each write checks again. */
   public boolean isPrimary() {
     if (region.isEmpty()) {
       return true;
@@ -270,14 +270,6 @@ public final class Database implements AutoCloseable {
 
   public DiskSpace disk() {
     return disk;
-  }
-
-  public boolean isReachable() {
-    try {
-      return query(handle -> handle.select("select true").mapTo(Boolean.class).one());
-    } catch (JdbiException e) {
-      return false;
-    }
   }
 
   public HikariPoolMXBean poolState() {

@@ -86,7 +86,10 @@ class DatabaseTest {
 
       postgres.keepRunning();
 
-      await().atMost(Duration.ofSeconds(30)).until(database::isReachable);
+      await()
+          .atMost(Duration.ofSeconds(30))
+          .ignoreExceptions()
+          .until(() -> database.query(sql -> sql.select("select true").mapTo(Boolean.class).one()));
     }
   }
 

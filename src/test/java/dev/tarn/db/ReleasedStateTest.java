@@ -34,9 +34,11 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Opens what commit 9522ea4 wrote, and answers as it did. See {@link ReleasedFixtureWriter}. */
+@Tag("slow")
 class ReleasedStateTest {
   private static final Pattern DATE = Pattern.compile("20\\d\\d-\\d\\d-\\d\\d(?=[T ]\\d)");
 

@@ -29,11 +29,13 @@ import org.apache.iceberg.rest.RESTCatalog;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Glue, Unity and Snowflake, each as a double. */
+@Tag("slow")
 class VendorsTest {
   private static final FakeGlue GLUE = new FakeGlue();
   private static final FakeUnity UNITY = new FakeUnity();

@@ -24,11 +24,13 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Table;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * What is slow or greedy holds up only itself. These check the order of events, not their speed.
  */
+@Tag("slow")
 class OverloadTest {
   private final TestServer server = TestServer.shared();
 

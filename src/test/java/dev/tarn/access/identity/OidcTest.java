@@ -15,8 +15,10 @@ import java.time.Instant;
 import java.util.Date;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class OidcTest {
   private final FakeIssuer issuer = new FakeIssuer();
   private final FakeIssuer stranger = new FakeIssuer();
