@@ -85,6 +85,17 @@ final class ChangeDao {
       """
           .formatted(LOGGED, STORED);
 
+  /**
+   * A row that another transaction holds is left out, so that the others of its group do not wait
+   * for it.
+   */
+  private static final String UNLESS_LOCKED =
+      """
+       and e.id = any(array(
+        select id from entry where id = any(array(select subject_id from input)) and (select open from fence)
+        for no key update skip locked))
+      """;
+
   private static final String SWAP_EACH = swapEachStatement(1);
 
   private ChangeDao() {}
@@ -117,7 +128,7 @@ final class ChangeDao {
         .formatted(
             INPUT,
             String.join(", ", Collections.nCopies(rows, ROW)),
-            SWAP.formatted("(select open from fence)"),
+            SWAP.formatted("(select open from fence)" + (rows > 1 ? UNLESS_LOCKED : "")),
             RECORD);
   }
 

@@ -2,8 +2,10 @@ package dev.tarn.change;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tarn.access.Caller;
 import dev.tarn.access.idempotency.IdempotencyDao;
 import dev.tarn.db.Database;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -167,7 +169,10 @@ public record Changes(Database database) {
           logged = write;
         }
       }
-      IdempotencyDao.claim(sql, changes.get(0).caller(), changes.get(0).reply());
+      Set<Caller> requests = new HashSet<>();
+      changes.stream()
+          .filter(change -> requests.add(change.caller()))
+          .forEach(first -> IdempotencyDao.claim(sql, first.caller(), first.reply()));
       return true;
     }
 

@@ -14,7 +14,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Answers many waiting reads with one query. A query begins only after every read in it has
+ * Answers many waiting requests with one statement. It begins only after every request in it has
  * arrived, so each sees all that was committed before it was asked: nothing is ever stale.
  */
 public final class Batcher<K, V> {

@@ -64,7 +64,11 @@ public final class Dispatcher {
 
   /** Serves a request. If it has to wait for its turn, it resumes on the given executor. */
   void handle(Context context, Executor threads) {
-    new Exchange(context).start(threads);
+    Exchange exchange = new Exchange(context, threads);
+    exchange.start();
+    if (!exchange.pending.isDone()) {
+      context.future(() -> exchange.pending);
+    }
   }
 
   /** The state of one request while it is served. */
@@ -77,7 +81,15 @@ public final class Dispatcher {
     private @Nullable Caller known;
     private boolean holdsGrant;
 
-    Exchange(Context context) {
+    private final Executor threads;
+
+    /** The work that goes on after the request's own thread has returned. */
+    private CompletableFuture<Void> pending = CompletableFuture.completedFuture(null);
+
+    private volatile CompletableFuture<Void> heldAnswer = CompletableFuture.completedFuture(null);
+
+    Exchange(Context context, Executor threads) {
+      this.threads = threads;
       this.context = context;
       this.path = context.req().getRequestURI();
       String given = Strings.nullToEmpty(context.header(REQUEST_ID));
@@ -93,7 +105,7 @@ public final class Dispatcher {
       this.match = router.match(patches ? "PATCH" : method, path);
     }
 
-    void start(Executor threads) {
+    void start() {
       guarded(
           () -> {
             if (match.route().traits().contains(Route.Trait.NEEDS_NO_TOKEN)) {
@@ -109,12 +121,12 @@ public final class Dispatcher {
             if (turn.isDone()) {
               runInLane(caller, lane, turn.join());
             } else {
-              context.future(
-                  () ->
-                      turn.thenAcceptAsync(
-                          admitted -> guarded(() -> runInLane(caller, lane, admitted)), threads));
+              pending =
+                  turn.thenAcceptAsync(
+                      admitted -> guarded(() -> runInLane(caller, lane, admitted)), threads);
             }
           });
+      pending = pending.thenCompose(ran -> heldAnswer);
     }
 
     /**
@@ -191,6 +203,18 @@ public final class Dispatcher {
     }
 
     private void send(Reply reply) {
+      long hold = Request.holdOf(context.req()).toMillis();
+      if (hold == 0) {
+        sendNow(reply);
+      } else {
+        heldAnswer =
+            CompletableFuture.runAsync(
+                () -> sendNow(reply),
+                CompletableFuture.delayedExecutor(hold, TimeUnit.MILLISECONDS, threads));
+      }
+    }
+
+    private void sendNow(Reply reply) {
       context.status(reply.status());
       context.contentType("application/json");
       // No proxy may cache a reply: it depends on the caller, and may hold credentials.

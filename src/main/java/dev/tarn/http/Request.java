@@ -13,6 +13,7 @@ import dev.tarn.access.Caller;
 import dev.tarn.storage.Text;
 import jakarta.servlet.http.HttpServletRequest;
 import java.net.URLDecoder;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.HashMap;
@@ -26,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A request as routes see it: its caller, parameters, headers and body. */
 public final class Request {
+  private static final String HOLD = "tarn.hold";
+
   private final HttpServletRequest http;
   private final Map<String, String> path;
   private final Map<String, String> query;
@@ -50,6 +53,15 @@ public final class Request {
 
   String rawPath() {
     return http.getRequestURI();
+  }
+
+  /** Sends the answer only after a while. Meanwhile the request holds no thread and no slot. */
+  public void holdAnswer(Duration time) {
+    http.setAttribute(HOLD, time);
+  }
+
+  static Duration holdOf(HttpServletRequest http) {
+    return http.getAttribute(HOLD) instanceof Duration time ? time : Duration.ZERO;
   }
 
   public Visit visit() {

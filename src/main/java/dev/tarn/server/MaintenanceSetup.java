@@ -15,6 +15,7 @@ import dev.tarn.maintenance.collector.OrphanFiles;
 import dev.tarn.maintenance.collector.Purges;
 import dev.tarn.maintenance.collector.ReleasedFiles;
 import dev.tarn.maintenance.collector.Survey;
+import dev.tarn.maintenance.manifests.ManifestMerge;
 import dev.tarn.maintenance.retention.Expiry;
 import dev.tarn.maintenance.retention.RefExpiry;
 import dev.tarn.maintenance.retention.Retention;
@@ -46,6 +47,7 @@ final class MaintenanceSetup {
             tarn.queue,
             tables,
             List.of(
+                new ManifestMerge(tarn.commits, tarn.jobs.unboundedPool("merge")),
                 new RefExpiry(tarn.commits),
                 new Expiry(database, tarn.commits),
                 new ReleasedFiles(database, collector),

@@ -82,11 +82,13 @@ final class ManifestFileIO implements FileIO {
 
   @Override
   public OutputFile newOutputFile(String path) {
-    throw new UnsupportedOperationException("Tarn writes no manifests");
+    return new BufferedOutputFile(files, path);
   }
 
+  /**
+   * Iceberg's own clean-up is never trusted: whoever had it write a file deletes that if it goes
+   * unused.
+   */
   @Override
-  public void deleteFile(String path) {
-    throw new UnsupportedOperationException("Only the collector deletes files");
-  }
+  public void deleteFile(String path) {}
 }

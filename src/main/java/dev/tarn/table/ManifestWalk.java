@@ -42,7 +42,8 @@ public record ManifestWalk(ConfinedFiles files, Budget budget) {
           Types.NestedField.required(
               2,
               "data_file",
-              Types.StructType.of(DataFile.FILE_PATH, DataFile.FILE_FORMAT, DataFile.FILE_SIZE)));
+              Types.StructType.of(DataFile.FILE_PATH, DataFile.FILE_FORMAT, DataFile.FILE_SIZE)),
+          Types.NestedField.optional(3, "sequence_number", Types.LongType.get()));
 
   private static final int ADDED = 1;
   private static final int DELETED = 2;
@@ -60,8 +61,10 @@ public record ManifestWalk(ConfinedFiles files, Budget budget) {
    * A data or delete file as a manifest lists it.
    *
    * @param live false if the entry only records that the file was removed
+   * @param inherits whether it takes its sequence number from the manifest list
    */
-  public record Listed(String path, String format, long bytes, boolean added, boolean live) {}
+  public record Listed(
+      String path, String format, long bytes, boolean added, boolean live, boolean inherits) {}
 
   /** A file that was read whole, but is no manifest or manifest list. */
   public static final class Malformed extends RuntimeException {
@@ -119,7 +122,8 @@ public record ManifestWalk(ConfinedFiles files, Budget budget) {
         file.get(1, Object.class).toString(),
         file.get(2, Long.class),
         status == ADDED,
-        status != DELETED);
+        status != DELETED,
+        entry.get(2, Long.class) == null);
   }
 
   private static <T> T parsing(String path, Callable<T> reader) {

@@ -84,10 +84,6 @@ public final class MetadataFile {
       Entry entry, String location, Map<String, String> properties, JsonUtil.ToJson content) {
     Pointer current = entry.committed();
 
-    String folder =
-        properties.getOrDefault(
-            TableProperties.WRITE_METADATA_LOCATION,
-            LocationUtil.stripTrailingSlash(location) + "/metadata");
     // A maintained table keeps its old files for days, which uncompressed would take gigabytes.
     boolean maintained =
         entry.kind() == Kind.TABLE
@@ -96,7 +92,7 @@ public final class MetadataFile {
     String codec =
         properties.getOrDefault(TableProperties.METADATA_COMPRESSION, maintained ? "gzip" : "none");
     return of(
-        LocationUtil.stripTrailingSlash(folder)
+        folder(location, properties)
             + "/"
             + Strings.padStart(
                 Integer.toString(current == null ? 0 : number(current.location()) + 1), 5, '0')
@@ -105,6 +101,14 @@ public final class MetadataFile {
             + TableMetadataParser.getFileExtension(codec),
         current == null ? 0 : current.bytes(),
         content);
+  }
+
+  /** Where a table's or view's new metadata files go. */
+  public static String folder(String location, Map<String, String> properties) {
+    return LocationUtil.stripTrailingSlash(
+        properties.getOrDefault(
+            TableProperties.WRITE_METADATA_LOCATION,
+            LocationUtil.stripTrailingSlash(location) + "/metadata"));
   }
 
   static MetadataFile of(String location, int likelyBytes, JsonUtil.ToJson content) {

@@ -19,10 +19,13 @@ public final class TableManagement {
   /** BigLake's switch. */
   public static final String ENABLED = "gcp.biglake.table-management.enabled";
 
+  /** Says that the table's writers only append blindly, so that their order does not matter. */
+  public static final String REBASE_APPENDS = "tarn.commit.rebase-appends";
+
   public static final String JOB = "maintain";
 
   private static final List<String> SWITCHES =
-      List.of(ENABLED, TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED);
+      List.of(ENABLED, REBASE_APPENDS, TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED);
 
   private TableManagement() {}
 
@@ -44,6 +47,10 @@ public final class TableManagement {
         || flag(table.properties(), TableProperties.GC_ENABLED).orElse(false);
   }
 
+  public static boolean rebases(Map<String, String> properties) {
+    return flag(properties, REBASE_APPENDS).orElse(false);
+  }
+
   /** Whether a commit turns a switch, so that the table's job has to look at it. */
   public static boolean isSwitched(Map<String, String> before, Map<String, String> after) {
     return SWITCHES.stream().anyMatch(key -> !flag(before, key).equals(flag(after, key)));
@@ -51,11 +58,12 @@ public final class TableManagement {
 
   public static void checkSwitch(
       EntryName table, Map<String, String> before, Map<String, String> after) {
-    String value = after.get(ENABLED);
-    if (value != null && !value.equals(before.get(ENABLED)) && flag(after, ENABLED).isEmpty()) {
-      throw new BadRequestException(
-          "Cannot set %s=%s on %s. Set it to 'true' or 'false'.",
-          ENABLED, Text.quote(value), table);
+    for (String key : List.of(ENABLED, REBASE_APPENDS)) {
+      String value = after.get(key);
+      if (value != null && !value.equals(before.get(key)) && flag(after, key).isEmpty()) {
+        throw new BadRequestException(
+            "Cannot set %s=%s on %s. Set it to 'true' or 'false'.", key, Text.quote(value), table);
+      }
     }
   }
 }

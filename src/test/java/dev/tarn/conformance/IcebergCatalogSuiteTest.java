@@ -39,6 +39,8 @@ class IcebergCatalogSuiteTest extends CatalogTests<RESTCatalog> {
   static Map<String, String> settings(Lake lake, String kind) {
     Map<String, String> settings = lake.clientSettings();
     if (kind.equals("table")) {
+      // Some cases conflict for good, and would otherwise be retried for half a minute each.
+      settings.put("table-default.commit.retry.num-retries", "4");
       settings.put("table-default.default-key1", "catalog-default-key1");
       settings.put("table-default.default-key2", "catalog-default-key2");
       settings.put("table-default.override-key3", "catalog-default-key3");

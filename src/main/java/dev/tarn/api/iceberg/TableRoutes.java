@@ -22,6 +22,7 @@ import dev.tarn.read.CatalogReader;
 import dev.tarn.read.Loaded;
 import dev.tarn.table.Entries;
 import dev.tarn.table.LoadedMetadata;
+import dev.tarn.table.commit.LostRaceException;
 import dev.tarn.table.commit.NewTable;
 import dev.tarn.table.commit.Registrations;
 import dev.tarn.table.commit.TableCommits;
@@ -136,9 +137,14 @@ public record TableRoutes(
 
   private Reply commit(Request request) {
     TableUpdate update = request.body(json -> IcebergBodies.tableUpdate(table(request), json));
-    LoadedMetadata committed = commits.commit(request.caller(), List.of(update)).get(0);
-    maintainer.afterCommit(request.caller(), committed);
-    return MetadataReplies.plain(committed);
+    try {
+      LoadedMetadata committed = commits.commitOrRebase(request.caller(), update);
+      maintainer.afterCommit(request.caller(), committed);
+      return MetadataReplies.plain(committed);
+    } catch (LostRaceException lost) {
+      request.holdAnswer(lost.hold());
+      throw lost.conflict();
+    }
   }
 
   private void commitTransaction(Request request) {

@@ -11,6 +11,7 @@ import dev.tarn.catalog.EntryName;
 import dev.tarn.change.Action;
 import dev.tarn.change.Changes;
 import dev.tarn.change.Changes.Outcome;
+import dev.tarn.change.GroupCommit;
 import dev.tarn.concurrent.Threads;
 import dev.tarn.db.Database;
 import dev.tarn.db.NotPrimaryException;
@@ -46,6 +47,7 @@ public final class Committer {
 
   private final Database database;
   private final Changes changes;
+  private final GroupCommit groupCommit;
   private final MetadataFiles metadataFiles;
   private final CommitQueues queues = new CommitQueues();
 
@@ -58,6 +60,7 @@ public final class Committer {
   public Committer(Database database, Changes changes, MetadataFiles metadataFiles) {
     this.database = database;
     this.changes = changes;
+    this.groupCommit = new GroupCommit(changes);
     this.metadataFiles = metadataFiles;
   }
 
@@ -87,7 +90,9 @@ public final class Committer {
         Outcome outcome;
         try {
           writeFilesAndCheckManifests(commits, manifests);
-          outcome = changes.apply(commits.stream().map(each -> each.toChange(caller)).toList());
+          outcome =
+              groupCommit.apply(
+                  commits.stream().flatMap(each -> each.toChanges(caller).stream()).toList());
         } catch (JdbiException unknown) {
           // The pointers may have been swapped, or may yet be, so the new files stay.
           throw new CommitStateUnknownException(unknown);
@@ -134,7 +139,12 @@ public final class Committer {
     checkManifests(commit, newManifestCheck(commit.base().name()));
   }
 
-  private ManifestCheck newManifestCheck(EntryName name) {
+  /** For a commit that first has to see who else is waiting. Its own turn then comes at once. */
+  CommitQueues.Turn awaitTurn(EntryName name) {
+    return queues.awaitTurn(List.of(name));
+  }
+
+  ManifestCheck newManifestCheck(EntryName name) {
     return new ManifestCheck(
         changes.database(), task -> storageCalls.get(name.namespace().catalog()).execute(task));
   }
@@ -149,6 +159,15 @@ public final class Committer {
       if (commit.hasNewFile()) {
         ConfinedFiles files = requireNonNull(commit.files());
         tasks.add(CompletableFuture.runAsync(() -> commit.file().storeIn(files), writers));
+        for (AppendGroup.NewList list : commit.newLists()) {
+          tasks.add(
+              CompletableFuture.runAsync(
+                  () ->
+                      files.create(
+                          list.snapshot().manifestListLocation(),
+                          list.content().toAvro(list.snapshot())),
+                  writers));
+        }
       }
     }
     // On this thread, because a check waits for reads of its own in the same pool.
@@ -164,7 +183,7 @@ public final class Committer {
 
   private static void checkManifests(PreparedCommit commit, ManifestCheck manifests) {
     TableStates table = commit.table();
-    if (table == null) {
+    if (table == null || commit.group() != null) {
       return;
     }
     ConfinedFiles files = requireNonNull(commit.files());
@@ -188,7 +207,11 @@ public final class Committer {
   private static void deleteNewFile(PreparedCommit commit) {
     try {
       if (commit.hasNewFile()) {
-        requireNonNull(commit.files()).deleteIfOwned(commit.file().pointer().location());
+        ConfinedFiles files = requireNonNull(commit.files());
+        files.deleteIfOwned(commit.file().pointer().location());
+        commit
+            .newLists()
+            .forEach(list -> files.deleteIfOwned(list.snapshot().manifestListLocation()));
       }
     } catch (RuntimeException e) {
       LOG.warn(

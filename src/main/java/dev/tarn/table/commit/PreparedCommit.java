@@ -9,6 +9,7 @@ import dev.tarn.change.Details;
 import dev.tarn.storage.ConfinedFiles;
 import dev.tarn.table.LoadedMetadata;
 import dev.tarn.table.MetadataFile;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param files null if nothing changes
  * @param table null for a view, and if nothing changes
  * @param steps more SQL for the commit's transaction
+ * @param group the appends of several callers that it holds, which have been checked; else null
  */
 record PreparedCommit(
     Action action,
@@ -33,7 +35,8 @@ record PreparedCommit(
     @Nullable ConfinedFiles files,
     @Nullable TableStates table,
     Details details,
-    List<Consumer<Handle>> steps) {
+    List<Consumer<Handle>> steps,
+    @Nullable AppendGroup group) {
 
   /**
    * A table's metadata before and after.
@@ -47,14 +50,16 @@ record PreparedCommit(
   static PreparedCommit unchanged(LoadedMetadata loaded) {
     Claims.Plan claims = Claims.Plan.unchanged(loaded.entry());
     Details none = Details.of(Action.HOLD, false);
-    return new PreparedCommit(Action.HOLD, claims, loaded.file(), null, null, none, List.of());
+    return new PreparedCommit(
+        Action.HOLD, claims, loaded.file(), null, null, none, List.of(), null);
   }
 
   static PreparedCommit ofStoredFile(
       Claims.Plan claims, MetadataFile file, ConfinedFiles files, @Nullable TableMetadata table) {
     TableStates states = table == null ? null : new TableStates(null, table, List.of());
     Details details = Details.of(Action.REGISTER, true);
-    return new PreparedCommit(Action.REGISTER, claims, file, files, states, details, List.of());
+    return new PreparedCommit(
+        Action.REGISTER, claims, file, files, states, details, List.of(), null);
   }
 
   static PreparedCommit ofNewFile(
@@ -66,13 +71,21 @@ record PreparedCommit(
     boolean creates = claims.entry().committed() == null;
     Action action = creates ? Action.CREATE : Action.COMMIT;
     Details details = CommitDetails.of(creates, updates, table);
-    return new PreparedCommit(action, claims, file, files, table, details, List.of());
+    return new PreparedCommit(action, claims, file, files, table, details, List.of(), null);
   }
 
   /** Adds a step that runs once the pointer is swapped. It can refuse the commit by throwing. */
   PreparedCommit then(Consumer<Handle> step) {
     List<Consumer<Handle>> all = Stream.concat(steps.stream(), Stream.of(step)).toList();
-    return new PreparedCommit(action, claims, file, files, table, details, all);
+    return new PreparedCommit(action, claims, file, files, table, details, all, group);
+  }
+
+  PreparedCommit of(AppendGroup appends) {
+    return new PreparedCommit(action, claims, file, files, table, details, steps, appends);
+  }
+
+  List<AppendGroup.NewList> newLists() {
+    return group == null ? List.of() : group.newLists();
   }
 
   Entry base() {
@@ -91,7 +104,29 @@ record PreparedCommit(
     return !movesPointer() && steps.isEmpty();
   }
 
-  Change toChange(Caller caller) {
+  /** Each caller of a group gets a change of their own. All but the first find the pointer set. */
+  List<Change> toChanges(Caller caller) {
+    if (group == null) {
+      return List.of(toChange(caller, details));
+    }
+    List<Change> changes = new ArrayList<>();
+    for (AppendGroup.Member member : group.members()) {
+      changes.add(
+          changes.isEmpty()
+              ? toChange(member.caller(), member.details())
+              : Change.swap(
+                      member.caller(),
+                      action,
+                      base().subject(),
+                      base().version() + changes.size(),
+                      file.pointer(),
+                      file.pointer())
+                  .with(member.details()));
+    }
+    return changes;
+  }
+
+  private Change toChange(Caller caller, Details said) {
     Entry base = base();
     Change change =
         Change.swap(
@@ -101,7 +136,7 @@ record PreparedCommit(
                 base.version(),
                 base.committed(),
                 file.pointer())
-            .with(details);
+            .with(said);
     change = claims.takenWith(change);
     for (Consumer<Handle> step : steps) {
       change = change.then(step);
@@ -111,7 +146,8 @@ record PreparedCommit(
 
   LoadedMetadata result() {
     Entry base = base();
-    long version = base.version() + (movesPointer() ? 1 : 0);
+    long version =
+        base.version() + (group != null ? group.members().size() : movesPointer() ? 1 : 0);
     return new LoadedMetadata(
         new Entry(
             base.id(),

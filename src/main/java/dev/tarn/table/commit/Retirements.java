@@ -51,13 +51,19 @@ public record Retirements(Database database, Headroom headroom, Duration deletio
   }
 
   /**
-   * Whether a request that is sent again has landed before, and its snapshots have been retired
-   * since.
+   * Whether a request that is sent again has landed before, and its snapshots have expired since.
+   * Where their parent is still there, so would they be, and the log need not be searched.
    */
-  boolean hasRetired(Entry table, List<Snapshot> added) {
+  boolean hasExpired(Entry table, TableMetadata base, List<Snapshot> added) {
+    Long parent = added.isEmpty() ? null : added.get(0).parentId();
     return !added.isEmpty()
-        && database.query(
-            sql ->
-                added.stream().allMatch(snapshot -> RetiredDao.holds(sql, table.id(), snapshot)));
+        && (parent == null || base.snapshot(parent) == null)
+        && added.stream()
+            .allMatch(
+                snapshot ->
+                    base.snapshot(snapshot.snapshotId()) == null
+                        && database.query(
+                            sql ->
+                                RetiredDao.wasCommitted(sql, table.id(), snapshot.snapshotId())));
   }
 }

@@ -35,6 +35,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.exceptions.BadRequestException;
@@ -56,6 +58,8 @@ public final class TableCommits {
   private final Claims claims;
   private final Committer committer;
   private final Retirements retirements;
+  private final Rebaser rebaser;
+  private final ConflictSpacing spacing = new ConflictSpacing();
 
   public TableCommits(
       Changes changes,
@@ -74,6 +78,17 @@ public final class TableCommits {
     this.metadataFiles = metadataFiles;
     this.claims = claims;
     this.committer = committer;
+    this.rebaser =
+        new Rebaser(
+            entries,
+            metadataFiles,
+            storage,
+            committer,
+            (caller, current, update) ->
+                draftUpdate(
+                    caller,
+                    new Target(
+                        update, current.entry(), current, metadataFiles.parse(current.file()))));
   }
 
   public LoadedMetadata create(Caller caller, NewTable table) {
@@ -136,6 +151,45 @@ public final class TableCommits {
             json -> TableMetadataParser.toJson(metadata, json)));
   }
 
+  /**
+   * A client's commit to one table. It may be rebased, and if it loses a race it fails with a
+   * {@link LostRaceException}.
+   */
+  public LoadedMetadata commitOrRebase(Caller caller, TableUpdate update) {
+    EntryName name = update.name();
+    boolean knownToRebase = rebaser.mayRebase(name);
+    Optional<LoadedMetadata> rebased =
+        knownToRebase ? rebaser.commit(caller, update) : Optional.empty();
+    if (rebased.isPresent()) {
+      return rebased.get();
+    }
+    List<Snapshot> added = update.addedSnapshots();
+    AtomicReference<@Nullable TableMetadata> seen = new AtomicReference<>();
+    try {
+      LoadedMetadata committed =
+          committer.commit(
+              caller,
+              name,
+              () -> {
+                Target target = target(caller, update);
+                seen.set(target.base());
+                return draftUnlessLanded(caller, target);
+              });
+      added.forEach(snapshot -> spacing.afterWin(name, snapshot));
+      return committed;
+    } catch (CommitFailedException conflict) {
+      TableMetadata base = seen.get();
+      if (base == null || added.isEmpty()) {
+        throw conflict;
+      }
+      return (!knownToRebase && rebaser.learn(name, base)
+              ? rebaser.commit(caller, update)
+              : Optional.<LoadedMetadata>empty())
+          .orElseThrow(
+              () -> new LostRaceException(conflict, spacing.afterLoss(name, base, added.get(0))));
+    }
+  }
+
   /** Commits to all of the tables or to none. */
   public List<LoadedMetadata> commit(Caller caller, List<TableUpdate> updates) {
     List<EntryName> names = updates.stream().map(TableUpdate::name).toList();
@@ -183,13 +237,14 @@ public final class TableCommits {
 
   private List<PreparedCommit> draftAll(Caller caller, List<TableUpdate> updates) {
     return updates.stream()
-        .map(update -> target(caller, update))
-        .map(
-            target ->
-                target.hasLanded()
-                    ? PreparedCommit.unchanged(requireNonNull(target.current()))
-                    : draftUpdate(caller, target))
+        .map(update -> draftUnlessLanded(caller, target(caller, update)))
         .toList();
+  }
+
+  private PreparedCommit draftUnlessLanded(Caller caller, Target target) {
+    return target.hasLanded()
+        ? PreparedCommit.unchanged(requireNonNull(target.current()))
+        : draftUpdate(caller, target);
   }
 
   private Target target(Caller caller, TableUpdate update) {
@@ -230,7 +285,8 @@ public final class TableCommits {
       next = target.update().applyTo(target.base());
     } catch (CommitFailedException conflict) {
       if (target.current() != null
-          && retirements.hasRetired(target.entry(), target.update().addedSnapshots())) {
+          && retirements.hasExpired(
+              target.entry(), requireNonNull(target.base()), target.update().addedSnapshots())) {
         return PreparedCommit.unchanged(target.current());
       }
       throw conflict;
@@ -240,9 +296,10 @@ public final class TableCommits {
         : draft(caller, target, next);
   }
 
-  private PreparedCommit draft(Caller caller, Target target, TableMetadata asked) {
+  private PreparedCommit draft(Caller caller, Target target, TableMetadata requested) {
     Entry table = target.entry();
     TableMetadata base = target.base();
+    TableMetadata asked = DefaultProperties.addTo(table, base, requested);
     TablePolicy.check(table.name(), asked);
     if (base != null) {
       Borrowing.checkCommit(table, base, asked);

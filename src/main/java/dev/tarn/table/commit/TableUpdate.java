@@ -80,8 +80,9 @@ public record TableUpdate(
                 snapshot -> {
                   Snapshot present = current.snapshot(snapshot.snapshotId());
                   return present != null
-                      && Objects.equals(
-                          present.manifestListLocation(), snapshot.manifestListLocation());
+                      && (Append.wasRebased(present)
+                          || Objects.equals(
+                              present.manifestListLocation(), snapshot.manifestListLocation()));
                 });
   }
 

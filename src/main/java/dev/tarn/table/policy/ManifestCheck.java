@@ -21,6 +21,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -28,6 +29,7 @@ import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
@@ -116,6 +118,33 @@ public final class ManifestCheck {
   }
 
   /**
+   * Checks an append that may have been written for an earlier head, and returns the manifests that
+   * it adds. Empty if they cannot be moved to another head, because they hold more than new data
+   * files or fix their own sequence numbers.
+   */
+  public Optional<List<ManifestFile>> checkMovableAppend(
+      Entry table, TableMetadata current, Snapshot snapshot, ConfinedFiles files) {
+    Subject subject =
+        new Subject(table, current, files, table.flags().collections() > 0, /* adopts= */ false);
+    subject.retired.checkOrigin(current, current, snapshot);
+    List<ManifestFile> own =
+        subject.check(
+            snapshot,
+            manifest ->
+                Objects.equals(manifest.snapshotId(), snapshot.snapshotId())
+                    || manifest.sequenceNumber() >= snapshot.sequenceNumber());
+    subject.finish(Set.of());
+    boolean movable =
+        subject.onlyAddsFiles
+            && own.stream()
+                .allMatch(
+                    manifest ->
+                        manifest.content() == ManifestContent.DATA
+                            && Objects.equals(manifest.snapshotId(), snapshot.snapshotId()));
+    return movable ? Optional.of(own) : Optional.empty();
+  }
+
+  /**
    * Of a registered table only the current snapshot was checked. So a ref that moves anywhere but
    * onwards from itself or from main has all its files checked, except those that main has.
    */
@@ -173,6 +202,7 @@ public final class ManifestCheck {
     private final boolean adopts;
     private final Set<Location> outsideFolders = ConcurrentHashMap.newKeySet();
     private long totalBytes;
+    private volatile boolean onlyAddsFiles = true;
 
     Subject(
         Entry table,
@@ -188,14 +218,15 @@ public final class ManifestCheck {
       this.adopts = adopts;
     }
 
-    void check(Snapshot snapshot, Predicate<ManifestFile> wanted) {
+    /** Returns the manifests that it has read. */
+    List<ManifestFile> check(Snapshot snapshot, Predicate<ManifestFile> wanted) {
       String list = snapshot.manifestListLocation();
       if (list == null) {
         throw refusal(
             "snapshot " + snapshot.snapshotId() + " has no manifest list. Use a version 2 writer");
       }
       if (!isFirstLook(list)) {
-        return;
+        return List.of();
       }
       List<ManifestFile> all = read(list, () -> walk.manifests(list));
       checkNotDoomed(Stream.concat(Stream.of(list), all.stream().map(ManifestFile::path)).toList());
@@ -209,6 +240,7 @@ public final class ManifestCheck {
       }
       checkLayoutExists(snapshot, all);
       Threads.forEach(manifests, 64, executor, this::checkFiles);
+      return manifests;
     }
 
     /**
@@ -258,6 +290,9 @@ public final class ManifestCheck {
             walk.forEachFile(
                 manifest,
                 file -> {
+                  if (!file.added() || !file.inherits()) {
+                    onlyAddsFiles = false;
+                  }
                   if (file.live()) {
                     checkFile(file);
                     paths.add(file.path());

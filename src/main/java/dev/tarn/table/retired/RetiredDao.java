@@ -115,24 +115,21 @@ public final class RetiredDao {
             """);
   }
 
-  public static boolean holds(Handle sql, UUID table, Snapshot snapshot) {
-    String list = snapshot.manifestListLocation();
-    return list != null
-        && Text.isStorable(list)
-        && sql.select(
-                "select exists (select from retired_file where entry_id = ? and path = ? and snapshot_id = ?)",
-                table,
-                list,
-                snapshot.snapshotId())
-            .mapTo(Boolean.class)
-            .one();
+  public static boolean wasCommitted(Handle sql, UUID table, long snapshot) {
+    return sql.select(
+            "select exists (select from table_version where subject_id = ? and details -> 'addedSnapshotIds' @> to_jsonb(?::bigint))",
+            table,
+            snapshot)
+        .mapTo(Boolean.class)
+        .one();
   }
 
   /** Whether Tarn itself has retired the snapshot, and still keeps its files. */
   public static boolean canReturn(Handle sql, UUID table, Snapshot snapshot) {
-    return holds(sql, table, snapshot)
+    return snapshot.manifestListLocation() != null
+        && Text.isStorable(snapshot.manifestListLocation())
         && sql.select(
-                "select exists (select from retired_file where entry_id = ? and path = ? and by_policy and release_at > now())",
+                "select exists (select from retired_file where entry_id = ? and path = ? and by_policy)",
                 table,
                 snapshot.manifestListLocation())
             .mapTo(Boolean.class)

@@ -233,7 +233,7 @@ class CommitTest {
           8, i -> (i % 2 == 0 ? lake : lake.on(other)).setProperty("t", "k" + i, "v").ok());
     }
 
-    assertThat(lake.load("t").json().at("/metadata/properties")).hasSize(9);
+    assertThat(lake.load("t").json().at("/metadata/properties")).hasSize(11);
   }
 
   @Test

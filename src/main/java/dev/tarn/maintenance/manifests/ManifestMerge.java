@@ -1,0 +1,155 @@
+package dev.tarn.maintenance.manifests;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.primitives.Longs;
+import dev.tarn.maintenance.MaintainedTable;
+import dev.tarn.maintenance.Task;
+import dev.tarn.table.TableManagement;
+import dev.tarn.table.commit.TableCommits;
+import dev.tarn.table.commit.TableEdit;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.stream.Collectors;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.RewriteManifests;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.CommitFailedException;
+
+/**
+ * Merges the small data manifests of a table's main branch, which every scan and every commit would
+ * otherwise have to list. It reads and writes no data file.
+ */
+public record ManifestMerge(TableCommits commits, ExecutorService storageCalls) implements Task {
+  /** Unless the table sets its own {@code commit.manifest.min-count-to-merge}. */
+  private static final int MIN_COUNT = 25;
+
+  /** The most that one run reads and writes again. */
+  private static final long MAX_BYTES = 256L << 20;
+
+  @Override
+  public String name() {
+    return "MERGE_MANIFESTS";
+  }
+
+  /** A backlog makes each run longer, so a pause that grew with it would never catch up. */
+  @Override
+  public Duration pauseAfter(MaintainedTable table, Duration took) {
+    return Duration.ZERO;
+  }
+
+  @Override
+  public Result run(MaintainedTable table, boolean dryRun) {
+    TableMetadata metadata = table.metadata();
+    if (table.entry().catalog().settings().actsAsCaller()
+        || !(table.maintained() || TableManagement.rebases(metadata.properties()))) {
+      return Result.NOTHING;
+    }
+    Set<String> small =
+        metadata.currentSnapshot() == null
+            ? Set.of()
+            : worthMerging(
+                metadata,
+                table.walk().manifests(metadata.currentSnapshot().manifestListLocation()));
+    if (!dryRun && !small.isEmpty()) {
+      merge(table, small);
+    }
+    return new Result(small.size(), 0, small.size() + " small manifests", Instant.MAX);
+  }
+
+  private static Set<String> worthMerging(TableMetadata table, List<ManifestFile> manifests) {
+    long minCount =
+        Math.max(2, setting(table, TableProperties.MANIFEST_MIN_MERGE_COUNT, MIN_COUNT));
+    long target =
+        setting(
+            table,
+            TableProperties.MANIFEST_TARGET_SIZE_BYTES,
+            TableProperties.MANIFEST_TARGET_SIZE_BYTES_DEFAULT);
+    Set<String> chosen = new HashSet<>();
+    long bytes = 0;
+    for (List<ManifestFile> ofOneSpec :
+        manifests.stream()
+            .filter(
+                manifest ->
+                    manifest.content() == ManifestContent.DATA && manifest.length() < target / 2)
+            .sorted(Comparator.comparingLong(ManifestMerge::files))
+            .collect(Collectors.groupingBy(ManifestFile::partitionSpecId))
+            .values()) {
+      // One with more files than all smaller ones together is left, so each file is rewritten only
+      // a few times.
+      int count = ofOneSpec.size();
+      long files = ofOneSpec.stream().mapToLong(ManifestMerge::files).sum();
+      while (count > 0 && 2 * files(ofOneSpec.get(count - 1)) > files) {
+        files -= files(ofOneSpec.get(--count));
+      }
+      for (int i = 0; count >= minCount && i < count && bytes < MAX_BYTES; i++) {
+        chosen.add(ofOneSpec.get(i).path());
+        bytes += ofOneSpec.get(i).length();
+      }
+    }
+    return chosen;
+  }
+
+  private void merge(MaintainedTable table, Set<String> small) {
+    MergeOperations operations = new MergeOperations(table);
+    RewriteManifests rewrite =
+        new BaseTable(operations, table.entry().name().toString())
+            .rewriteManifests()
+            .clusterBy(file -> "")
+            .rewriteIf(manifest -> small.contains(manifest.path()))
+            .scanManifestsWith(storageCalls);
+    Set<String> needed = new HashSet<>();
+    try {
+      // Iceberg keeps the merged manifests for its next attempt, so writers wait only for a new
+      // list.
+      rewrite.apply();
+      commits.edit(
+          table.caller(),
+          List.of(
+              new TableEdit(
+                  table.entry().name(),
+                  (entry, base) -> {
+                    if (!entry.id().equals(table.entry().id()) || base.currentSnapshot() == null) {
+                      throw new CommitFailedException(
+                          "The table was replaced while its manifests were merged");
+                    }
+                    operations.moveTo(base);
+                    Snapshot merged = rewrite.apply();
+                    needed.clear();
+                    needed.add(merged.manifestListLocation());
+                    table
+                        .walk()
+                        .manifests(merged.manifestListLocation())
+                        .forEach(manifest -> needed.add(manifest.path()));
+                    return TableMetadata.buildFrom(base)
+                        .setBranchSnapshot(merged, SnapshotRef.MAIN_BRANCH)
+                        .build();
+                  })));
+    } catch (CommitFailedException | BadRequestException notCommitted) {
+      needed.clear();
+      throw notCommitted;
+    } finally {
+      operations.deleteWrittenExcept(needed);
+    }
+  }
+
+  private static long files(ManifestFile manifest) {
+    return (long) requireNonNullElse(manifest.addedFilesCount(), 0)
+        + requireNonNullElse(manifest.existingFilesCount(), 0);
+  }
+
+  private static long setting(TableMetadata table, String key, long otherwise) {
+    return requireNonNullElse(Longs.tryParse(table.property(key, "").strip()), otherwise);
+  }
+}

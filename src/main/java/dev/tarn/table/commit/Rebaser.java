@@ -1,0 +1,218 @@
+package dev.tarn.table.commit;
+
+import static dev.tarn.access.Permission.TABLES_UPDATE_DATA;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
+import dev.tarn.access.Caller;
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.EntryName;
+import dev.tarn.catalog.Kind;
+import dev.tarn.concurrent.Threads;
+import dev.tarn.db.OverloadedException;
+import dev.tarn.storage.ConfinedFiles;
+import dev.tarn.storage.Storage;
+import dev.tarn.table.Entries;
+import dev.tarn.table.LoadedMetadata;
+import dev.tarn.table.ManifestWalk;
+import dev.tarn.table.MetadataFiles;
+import dev.tarn.table.TableManagement;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.RESTException;
+import org.apache.iceberg.exceptions.ServiceUnavailableException;
+
+/**
+ * Commits appends to the tables that allow rebasing. Each request has its manifests checked on its
+ * own thread. Then whoever has the table's turn commits all the appends that are waiting, at once.
+ */
+final class Rebaser {
+  /** Bounds the manifest lists that one swap writes, and how many fail if it does. */
+  private static final int MAX_GROUP = 64;
+
+  /** Prepares the commit of a group, under the same policy as any other. */
+  interface Preparer {
+    PreparedCommit prepare(Caller caller, LoadedMetadata current, TableUpdate update);
+  }
+
+  /**
+   * In end-user mode each caller writes with their own token, so only their own appends are
+   * grouped.
+   */
+  private record Line(EntryName table, String writer) {}
+
+  /** An append that has passed its checks. Its result is empty if it was not committed. */
+  private record Waiting(
+      Caller caller,
+      Entry checkedIn,
+      Append append,
+      CompletableFuture<Optional<LoadedMetadata>> result) {}
+
+  private final Entries entries;
+  private final MetadataFiles metadataFiles;
+  private final Storage storage;
+  private final Committer committer;
+  private final Preparer preparer;
+  private final LoadingCache<Line, BlockingQueue<Waiting>> lines =
+      Caffeine.newBuilder().weakValues().build(line -> new LinkedBlockingQueue<>());
+
+  /**
+   * The tables that were last seen to allow it, so that commits to the others cost no second
+   * look-up.
+   */
+  private final Cache<EntryName, Boolean> rebasing =
+      Caffeine.newBuilder().maximumSize(100_000).build();
+
+  Rebaser(
+      Entries entries,
+      MetadataFiles metadataFiles,
+      Storage storage,
+      Committer committer,
+      Preparer preparer) {
+    this.entries = entries;
+    this.metadataFiles = metadataFiles;
+    this.storage = storage;
+    this.committer = committer;
+    this.preparer = preparer;
+  }
+
+  /**
+   * Takes note of a table on which a commit has met a conflict. Returns whether it allows rebasing.
+   */
+  boolean learn(EntryName name, TableMetadata table) {
+    if (TableManagement.rebases(table.properties())) {
+      rebasing.put(name, true);
+    }
+    return mayRebase(name);
+  }
+
+  boolean mayRebase(EntryName name) {
+    return rebasing.getIfPresent(name) != null;
+  }
+
+  /** Empty if nothing was committed, and the request has to take the ordinary way. */
+  Optional<LoadedMetadata> commit(Caller caller, TableUpdate update) {
+    Optional<Waiting> checked =
+        Append.of(update).flatMap(append -> check(caller, update.name(), append));
+    if (checked.isEmpty()) {
+      return Optional.empty();
+    }
+    Waiting own = checked.get();
+    boolean asCaller = own.checkedIn().catalog().settings().actsAsCaller();
+    BlockingQueue<Waiting> line =
+        lines.get(new Line(update.name(), asCaller ? caller.member() : ""));
+    line.add(own);
+    try (var unused = committer.awaitTurn(update.name())) {
+      if (line.remove(own)) {
+        List<Waiting> group = Lists.newArrayList(own);
+        line.drainTo(group, MAX_GROUP - 1);
+        settle(group);
+      }
+    } catch (OverloadedException waitedTooLong) {
+      // Unless another request has taken it along, whose outcome is then this one's too.
+      if (line.remove(own)) {
+        throw waitedTooLong;
+      }
+    }
+    return Threads.join(own.result());
+  }
+
+  private Optional<Waiting> check(Caller caller, EntryName name, Append append) {
+    LoadedMetadata current = entries.load(caller, Kind.TABLE, name, TABLES_UPDATE_DATA);
+    TableMetadata table = metadataFiles.parse(current.file());
+    if (!TableManagement.rebases(table.properties())) {
+      rebasing.invalidate(name);
+      return Optional.empty();
+    }
+    // This also knows a resend by its id, before its manifest list is read, which its writer may
+    // have deleted.
+    if (!append.fits(table)) {
+      return Optional.empty();
+    }
+    Entry entry = current.entry();
+    return committer
+        .newManifestCheck(name)
+        .checkMovableAppend(
+            entry, table, append.snapshot(), entry.catalog().files(storage, caller, entry.claims()))
+        .filter(manifests -> manifests.stream().allMatch(ManifestList::canHold))
+        .map(
+            manifests ->
+                new Waiting(caller, entry, append.adding(manifests), new CompletableFuture<>()));
+  }
+
+  /** Gives every request of the group its outcome. */
+  private void settle(List<Waiting> group) {
+    try {
+      commitTogether(group);
+    } catch (RuntimeException | Error failure) {
+      boolean refused =
+          failure instanceof CommitFailedException
+              || failure instanceof NoSuchTableException
+              || (failure instanceof RESTException
+                  && !(failure instanceof ServiceUnavailableException));
+      if (group.size() == 1 || !refused) {
+        group.forEach(each -> each.result().completeExceptionally(failure));
+      } else {
+        // One request may be the cause, and must fail alone.
+        group.forEach(each -> settle(List.of(each)));
+      }
+    }
+  }
+
+  private void commitTogether(List<Waiting> waiting) {
+    // Each member's idempotency key is recorded with its own change.
+    Caller leader = waiting.get(0).caller().inRequest(waiting.get(0).caller().requestId(), null);
+    EntryName name = waiting.get(0).checkedIn().name();
+    Set<Waiting> taken = Sets.newIdentityHashSet();
+    LoadedMetadata committed =
+        committer.commit(
+            leader,
+            name,
+            () -> {
+              taken.clear();
+              LoadedMetadata current = entries.load(leader, Kind.TABLE, name, TABLES_UPDATE_DATA);
+              Entry entry = current.entry();
+              TableMetadata base = metadataFiles.parse(current.file());
+              ConfinedFiles files = entry.catalog().files(storage, leader, entry.claims());
+              ManifestWalk walk = new ManifestWalk(files, ManifestWalk.Budget.REQUESTS);
+              AppendGroup group =
+                  new AppendGroup(name, base, head -> walk.manifests(head.manifestListLocation()));
+              for (Waiting each : waiting) {
+                if (TableManagement.rebases(base.properties())
+                    && isStillChecked(each, entry, base, files)
+                    && group.add(each.caller(), each.append())) {
+                  taken.add(each);
+                }
+              }
+              return taken.isEmpty()
+                  ? PreparedCommit.unchanged(current)
+                  : preparer.prepare(leader, current, group.asOneUpdate()).of(group);
+            });
+    waiting.forEach(
+        each ->
+            each.result()
+                .complete(taken.contains(each) ? Optional.of(committed) : Optional.empty()));
+  }
+
+  /** The collector may have doomed one of its files while it waited. */
+  private boolean isStillChecked(
+      Waiting waiting, Entry entry, TableMetadata base, ConfinedFiles files) {
+    return entry.id().equals(waiting.checkedIn().id())
+        && (entry.flags().collections() == waiting.checkedIn().flags().collections()
+            || (waiting.append().fits(base)
+                && committer
+                    .newManifestCheck(entry.name())
+                    .checkMovableAppend(entry, base, waiting.append().snapshot(), files)
+                    .isPresent()));
+  }
+}
