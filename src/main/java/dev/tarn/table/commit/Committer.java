@@ -97,6 +97,7 @@ public final class Committer {
           // The pointers may have been swapped, or may yet be, so the new files stay.
           throw new CommitStateUnknownException(unknown);
         } catch (RESTException
+            | CommitFailedException
             | NoSuchWarehouseException
             | NotPrimaryException
             | OverloadedException refused) {
