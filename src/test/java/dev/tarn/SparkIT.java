@@ -39,7 +39,10 @@ class SparkIT {
   @BeforeAll
   static void start() throws IOException {
     tarn =
-        TarnProcess.serve(Scratch.folder().resolve("it's data"), Federating.allow(REMOTE.host()));
+        TarnProcess.serve(
+            Scratch.folder().resolve("it's data"),
+            "--deletion-delay=0s",
+            Federating.allow(REMOTE.host()));
     spark = new Spark(tarn.output().substring(tarn.output().indexOf("TARN_TOKEN=")), Map.of());
   }
 
@@ -53,6 +56,14 @@ class SparkIT {
     Lake lake = tarn.newBucketLake();
     Map<String, String> settings = lake.clientSettings();
     settings.put("warehouse", lake.location());
+    spark.use(lake.id().replace('-', '_'), settings);
+    return lake;
+  }
+
+  private static Lake useNewFolder() {
+    Lake lake = tarn.newLocalLake();
+    Map<String, String> settings = lake.clientSettings();
+    settings.remove("io-impl");
     spark.use(lake.id().replace('-', '_'), settings);
     return lake;
   }
@@ -190,6 +201,63 @@ class SparkIT {
     assertThat(ids(quoted)).containsExactly("1");
     assertThat(GOOGLE.read(lake.load(name).at("/metadata-location")))
         .hasSizeBetween(400_000, 700_000);
+  }
+
+  @Test
+  void keepsAFileThatIsAddedDeletedAndAddedAgainUnderAPolicyOfOneSnapshot() {
+    Lake lake = useNewFolder();
+    spark.sql("CREATE TABLE ns.t (id BIGINT) USING iceberg");
+    String folder = lake.load("t").at("/metadata/location") + "/data/added";
+    spark.sql(
+        "INSERT OVERWRITE DIRECTORY '%s' USING parquet SELECT id FROM range(0, 3, 1, 1)"
+            .formatted(folder));
+    String addFiles = "CALL system.add_files('ns.t', '`parquet`.`%s`')".formatted(folder);
+
+    spark.sql(addFiles);
+    spark.sql("INSERT INTO ns.t VALUES (9)");
+    spark.sql("DELETE FROM ns.t");
+    spark.sql(addFiles);
+    // Only now: with no deletion delay, the file would rightly go while no snapshot holds it.
+    keepOneSnapshot(lake);
+
+    spark.sql("REFRESH TABLE ns.t");
+    assertThat(spark.sql("SELECT count(*) FROM ns.t.snapshots")).containsExactly("1");
+    assertThat(ids("ns.t")).containsExactly("0", "1", "2");
+    assertThat(lake.files()).filteredOn(file -> file.endsWith(".parquet")).hasSize(1);
+  }
+
+  @Test
+  void writesAuditsAndPublishesUnderAPolicyOfOneSnapshot() {
+    Lake lake = useNewBucket();
+    spark.sql(
+        "CREATE TABLE ns.t USING iceberg TBLPROPERTIES ('write.wap.enabled'='true') AS SELECT 1L AS id");
+    keepOneSnapshot(lake);
+    spark.sql("SET spark.wap.id=nightly");
+    try {
+      spark.sql("INSERT INTO ns.t VALUES (2)");
+    } finally {
+      spark.sql("RESET spark.wap.id");
+    }
+    spark.sql("INSERT INTO ns.t VALUES (3)");
+    keepOneSnapshot(lake);
+
+    spark.sql("REFRESH TABLE ns.t");
+    List<String> staged =
+        spark.sql("SELECT snapshot_id FROM ns.t.snapshots WHERE summary['wap.id'] = 'nightly'");
+    assertThat(staged).hasSize(1);
+    assertThat(ids("ns.t VERSION AS OF " + staged.get(0))).containsExactly("1", "2");
+    assertThat(ids("ns.t")).containsExactly("1", "3");
+
+    spark.sql("CALL system.publish_changes('ns.t', 'nightly')");
+    keepOneSnapshot(lake);
+    spark.sql("REFRESH TABLE ns.t");
+    assertThat(ids("ns.t")).containsExactly("1", "2", "3");
+    assertThat(spark.sql("SELECT count(*) FROM ns.t.history")).containsExactly("1");
+  }
+
+  private static void keepOneSnapshot(Lake lake) {
+    lake.tarn().send("PUT", "/retention", "{`keepSnapshots`:1}").ok();
+    lake.tarn().post(TABLES + "/t:maintain", "{}").ok();
   }
 
   @Test

@@ -173,6 +173,31 @@ class TrinoIT {
     assertThat(spark.sql("SELECT id FROM ns.shared ORDER BY id")).containsExactly("0", "3", "9");
   }
 
+  /**
+   * Trino creates a table only in an empty folder, so one file that a purge forgot would stop it.
+   */
+  @ParameterizedTest
+  @ValueSource(strings = {"files", "bucket"})
+  void createsATableAgainWhereAnAnalyzedOneWasDropped(String catalog) {
+    Lake lake = lakes.get(catalog);
+    String table = catalog + ".ns.fixed";
+    String location = lake.location() + "/ns/fixed";
+    String create = "CREATE TABLE %s WITH (location = '%s') AS SELECT %d AS id";
+    trino.sql(create.formatted(table, location, 1));
+    trino.sql("INSERT INTO " + table + " VALUES (2)");
+    trino.sql("ANALYZE " + table);
+    assertThat(lake.filesUnder(location))
+        .filteredOn(file -> file.endsWith(".stats"))
+        .hasSizeGreaterThan(lake.load("fixed").json().at("/metadata/statistics").size());
+
+    trino.sql("DROP TABLE " + table);
+    assertThat(lake.filesUnder(location)).isEmpty();
+    trino.sql(create.formatted(table, location, 3));
+
+    assertThat(rows(table)).containsExactly("3");
+    trino.sql("DROP TABLE " + table);
+  }
+
   @Test
   void readsNestedNamespacesAndNeedsASettingForCapitals() {
     Api catalog = lakes.get("files").withNamespace("ns", "inner").api();

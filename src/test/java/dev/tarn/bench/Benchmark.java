@@ -36,6 +36,9 @@ class Benchmark {
     if (plan.parts().contains("browse")) {
       report.add(new Browsing(plan).measure());
     }
+    if (plan.parts().contains("collect")) {
+      report.add(new Collecting(plan).measure());
+    }
     System.out.println("\n" + report.markdown() + "\nWritten to " + Plan.OUTPUT);
   }
 }

@@ -20,6 +20,7 @@ import java.util.stream.Stream;
  * @param warmup how long it runs before each turn
  * @param tables the size of the large catalog, of which the small one is 1% and the list 10%; the
  *     lakehouses to browse are 10% and 0.1%
+ * @param files the size of the large table to collect, of which the small one is 10%
  * @param jvm further flags for Tarn's JVM
  * @param nessie the home of a JDK, 21 or later, to measure Nessie on
  */
@@ -33,13 +34,14 @@ record Plan(
     Duration warmup,
     Duration duration,
     int tables,
+    int files,
     String jvm,
     Optional<String> nessie) {
   static final Path OUTPUT = Path.of("target/bench").toAbsolutePath();
 
   private static final String WORKLOADS = "load-1,load-100,load-1000,commit,append,append-shared";
   private static final String OTHERS =
-      "vended,federated,round-trips,scale,unpaged,browse,start,nessie";
+      "vended,federated,round-trips,scale,unpaged,browse,collect,start,nessie";
 
   static Plan fromProperties() {
     List<String> parts = split(property("parts", WORKLOADS + "," + OTHERS));
@@ -59,6 +61,7 @@ record Plan(
         time("warmup", "500ms"),
         time("duration", "3s"),
         Integer.parseInt(property("tables", "1000000")),
+        Integer.parseInt(property("files", "1000000")),
         property("jvm", ""),
         Optional.ofNullable(property("nessie", null)));
   }
