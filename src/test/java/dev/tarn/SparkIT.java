@@ -154,6 +154,25 @@ class SparkIT {
   }
 
   @Test
+  void deletesNoFileOfABorrowedTable() {
+    Lake lake = useNewBucket();
+    spark.sql("CREATE TABLE ns.t USING iceberg AS SELECT 1L AS id");
+    String metadata = lake.load("t").at("/metadata-location");
+    lake.tarn().post(Lake.TABLES + "/t/import", Map.of("metadataLocation", metadata)).ok();
+    spark.sql("INSERT OVERWRITE ns.t SELECT 2L");
+    List<String> files = lake.files();
+
+    assertThat(spark.error("DROP TABLE ns.t PURGE")).contains("borrowed");
+    assertThat(
+            spark.error(
+                "CALL system.expire_snapshots(table => 'ns.t', older_than => TIMESTAMP '2999-01-01 00:00:00')"))
+        .contains("borrowed");
+
+    assertThat(lake.files()).isEqualTo(files);
+    assertThat(ids("ns.t")).containsExactly("2");
+  }
+
+  @Test
   void refusesWhatThePolicyForbidsAndLeavesTheTableUnchanged() {
     Lake lake = useNewBucket();
     spark.sql("CREATE TABLE ns.t USING iceberg AS SELECT 1L AS id");

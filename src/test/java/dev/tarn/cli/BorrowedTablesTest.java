@@ -3,12 +3,15 @@ package dev.tarn.cli;
 import static dev.tarn.testing.Lake.TABLES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.tarn.console.Visitor;
+import dev.tarn.testing.Api;
 import dev.tarn.testing.Lake;
 import dev.tarn.testing.Scratch;
 import dev.tarn.testing.TestServer;
 import dev.tarn.testing.remote.IcebergServer;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.BaseTable;
@@ -18,6 +21,7 @@ import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -235,6 +239,79 @@ class BorrowedTablesTest {
     lake.api().delete("/namespaces/other/tables/t").refused(400, "borrowed");
     assertThat(tarn.run("catalogs take-over " + lake.id()).ok().err()).contains("1 table");
     lake.api().delete("/namespaces/other/tables/t").ok();
+  }
+
+  @Test
+  void namesTheWayOutForWhatTheSourceNoLongerListsOrIfItIsGone() {
+    atSource("t");
+    runImport("").ok();
+    source.catalog.dropTable(Lake.name("t"), false);
+
+    assertThat(runImport("--take-over").ok().err())
+        .contains("Still borrowed in ns: t.", "tarn namespaces take-over");
+    Cli.Result gone =
+        tarn.run("import %s/nowhere --catalog %s --take-over", source.uri(), lake.id());
+    assertThat(gone.code()).isOne();
+    assertThat(gone.err()).contains("tarn catalogs take-over");
+    assertThat(borrowed()).containsExactly("t");
+  }
+
+  @Test
+  void appliesARetentionPolicyAsSoonAsItIsTakenOver() {
+    Lake.append(atSource("t"));
+    runImport("").ok();
+    lake.tarn().send("PUT", T + "/retention", "{`keepSnapshots`:1}").ok();
+    // The job finds the table borrowed, and goes to sleep for long.
+    await()
+        .until(
+            () -> lake.tarn().get(T + "/maintenance/runs").at("/job/dueTime"),
+            due -> !due.isEmpty() && Instant.parse(due).isAfter(Instant.now().plusSeconds(1800)));
+    assertThat(lake.load("t").json().at("/metadata/snapshots")).hasSize(2);
+
+    runImport("--take-over").ok();
+
+    Api.Response status = lake.tarn().get(T + "/maintenance/runs");
+    boolean begun =
+        status.at("/job/running").equals("true")
+            || !status.json().get("runs").isEmpty()
+            || !Instant.parse(status.at("/job/dueTime")).isAfter(Instant.now());
+    assertThat(begun).as(status.text()).isTrue();
+    await().until(() -> lake.load("t").json().at("/metadata/snapshots").size() == 1);
+  }
+
+  @Test
+  void registersNothingIfItsMarkCannotBeSaved() {
+    atSource("unmarkable");
+    Jdbi database = SERVER.database();
+    database.useHandle(
+        sql ->
+            sql.execute(
+                "alter table import_mark add constraint fails check (name <> 'ns.unmarkable')"));
+    try {
+      assertThat(runImport("").code()).isOne();
+      lake.load("unmarkable").refused(404);
+    } finally {
+      database.useHandle(sql -> sql.execute("alter table import_mark drop constraint fails"));
+    }
+  }
+
+  /** Only a table that was dropped before the upgrade is both dropped and borrowed. */
+  @Test
+  void staysBorrowedWhenItIsRestored() {
+    Table theirs = atSource("t");
+    runImport("--take-over").ok();
+    lake.api().delete(T).ok();
+    SERVER
+        .database()
+        .useHandle(
+            sql ->
+                sql.execute(
+                    "update entry set borrowed = true where metadata_location = ?",
+                    pointer(theirs)));
+
+    tarn.run("tables restore t" + inNs).ok();
+
+    assertThat(borrowed()).containsExactly("t");
   }
 
   @Test

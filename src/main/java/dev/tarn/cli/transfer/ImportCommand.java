@@ -129,8 +129,11 @@ public final class ImportCommand extends ClientCommand implements Runnable {
               tally)
           .run();
     } catch (RemoteException | BadRequestException e) {
-      throw new Failure(
-          e.getMessage() + (tally.hasBegun() ? " Run the import again to go on." : ""), e);
+      String wayOut =
+          tally.hasBegun()
+              ? " Run the import again to go on."
+              : takeOver ? " If the source is gone for good, run 'tarn catalogs take-over'." : "";
+      throw new Failure(e.getMessage() + wayOut, e);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     } finally {

@@ -1,5 +1,6 @@
 package dev.tarn.cli.transfer;
 
+import com.google.common.base.Ascii;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.remote.NamespaceFilters;
 import dev.tarn.cli.client.Client;
@@ -97,6 +98,25 @@ final class Transfer {
       free.acquireUninterruptibly(THREADS);
     }
     stopIfFailed();
+    if (takeOver && !dryRun) {
+      created.stream().filter(filters::shows).forEach(this::noteStillBorrowed);
+    }
+  }
+
+  /** A table that the source no longer lists may only be hidden, or have come from another. */
+  private void noteStillBorrowed(List<String> levels) {
+    List<String> names =
+        tarn.list(namespace(levels).tarnPath() + "/tables", "tables").stream()
+            .filter(table -> table.path("borrowed").asBoolean())
+            .map(table -> table.path("name").asText())
+            .toList();
+    if (!names.isEmpty()) {
+      tally.note(
+          "Still borrowed in %s: %s. If nothing else uses their files, run 'tarn namespaces take-over'."
+              .formatted(
+                  Levels.print(Levels.join(levels)),
+                  Ascii.truncate(String.join(", ", names), 200, "...")));
+    }
   }
 
   private void collect(List<String> parent, List<List<String>> found) {

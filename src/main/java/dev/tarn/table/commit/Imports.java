@@ -101,7 +101,7 @@ public record Imports(Database database, Resolver resolver, Registrations regist
 
   private static void recordOwner(Handle sql, Caller caller, Entry table, boolean takenOver) {
     if (takenOver && table.flags().borrowed()) {
-      TakeOvers.apply(sql, caller, table.resource(), List.of(table.id()));
+      TakeOvers.apply(sql, caller, table.catalog(), table.resource(), List.of(table.id()));
     } else {
       EntryStateDao.setFlag(sql, table.id(), EntryStateDao.Flag.BORROWED, !takenOver);
     }

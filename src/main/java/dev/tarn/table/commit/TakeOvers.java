@@ -15,6 +15,10 @@ import dev.tarn.catalog.NamespaceName;
 import dev.tarn.catalog.Resolver;
 import dev.tarn.change.EntryStateDao;
 import dev.tarn.db.Database;
+import dev.tarn.jobs.Job;
+import dev.tarn.jobs.JobDao;
+import dev.tarn.table.TableManagement;
+import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import org.jdbi.v3.core.Handle;
@@ -44,14 +48,18 @@ public record TakeOvers(Database database, Resolver resolver) {
         sql -> {
           List<UUID> tables = ImportMarkDao.lockBorrowed(sql, catalog, scope);
           if (!tables.isEmpty()) {
-            apply(sql, caller, scope, tables);
+            apply(sql, caller, catalog, scope, tables);
           }
           return tables.size();
         });
   }
 
-  static void apply(Handle sql, Caller caller, Resource scope, List<UUID> tables) {
-    tables.forEach(table -> EntryStateDao.setFlag(sql, table, EntryStateDao.Flag.BORROWED, false));
+  static void apply(Handle sql, Caller caller, Catalog catalog, Resource scope, List<UUID> tables) {
+    for (UUID table : tables) {
+      EntryStateDao.setFlag(sql, table, EntryStateDao.Flag.BORROWED, false);
+      // Its retention and maintenance have been waiting for this.
+      JobDao.enqueue(sql, new Job(TableManagement.JOB, catalog.id(), table), Duration.ZERO);
+    }
     ImportMarkDao.takeOver(sql, tables);
     AuditDao.record(sql, caller, "tables.takeOver", scope, "tables: " + tables.size());
   }
