@@ -353,7 +353,7 @@ class AccessMatrixTest {
             "old view",
             api.post("/namespaces/ns/views", Lake.view("view")).ok().at("/metadata-location"));
       }
-      if (template.contains("/register") || template.endsWith(":restore")) {
+      if (template.contains("/register") || template.contains("/{id}:")) {
         api.delete(Lake.TABLES + "/table").ok();
         api.delete("/namespaces/ns/views/view").ok();
         world.put("id", SERVER.admin().get("/tarn/v1/" + prefix + "/dropped").at("/dropped/0/id"));
