@@ -10,6 +10,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.Key;
 import java.security.KeyStore;
@@ -115,5 +116,24 @@ class TlsTest {
         .hasMessageContaining("its own key");
     assertThatThrownBy(() -> serve(pair, pem("ENCRYPTED PRIVATE KEY", new byte[9])))
         .hasMessageContaining("unencrypted");
+    String withHeaders =
+        Files.readString(pem("EC PRIVATE KEY", pair.bareKey()))
+            .replaceFirst("\r\n", "\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,00\n\n");
+    assertThatThrownBy(() -> serve(pair, Scratch.file(withHeaders)))
+        .hasMessageContaining("unencrypted");
+  }
+
+  @Test
+  void readsBothFromOneFileWithAByteOrderMarkAndStraySpaces() throws Exception {
+    Pair pair = Pair.generate("EC");
+    String both =
+        Files.readString(pem("PRIVATE KEY", pair.key().getEncoded()))
+            + "Subject: tarn\r\n"
+            + Files.readString(pem("CERTIFICATE", pair.certificate().getEncoded()));
+    Path file = Scratch.file("\uFEFF" + both.replace("\r\n", " \r\n  "));
+
+    KeyStore loaded = new Tls(file, file).load().getKeyStore();
+
+    assertThat(loaded.getCertificate("tarn")).isEqualTo(pair.certificate());
   }
 }
