@@ -98,6 +98,9 @@ final class ChangeDao {
 
   private static final String SWAP_EACH = swapEachStatement(1);
 
+  private static final String SWAP_AND_RECORD = recordStatement(SWAP.formatted("true"));
+  private static final String RECORD_ONLY = recordStatement(WRITTEN);
+
   private ChangeDao() {}
 
   /** Checks the fence, and commits by itself. Returns the transaction ids of the applied writes. */
@@ -109,7 +112,7 @@ final class ChangeDao {
         .forEach(write -> arguments.addAll(arguments(write)));
     return sql.select(
             writes.size() == 1 ? SWAP_EACH : swapEachStatement(writes.size()), arguments.toArray())
-        .mapTo(UUID.class)
+        .map((row, context) -> row.getObject(1, UUID.class))
         .set();
   }
 
@@ -136,18 +139,20 @@ final class ChangeDao {
   static boolean write(Handle sql, Write write) {
     Change change = write.change();
     if (change.isSwap()) {
-      return record(sql, SWAP.formatted("true"), write);
+      return record(sql, SWAP_AND_RECORD, write);
     }
     if (change.values() instanceof OfEntry entry && change.action() == Action.HOLD) {
       return EntryStateDao.hold(sql, change.subject().id(), entry.version());
     }
-    return RowDao.write(sql, change) && record(sql, WRITTEN, write);
+    return RowDao.write(sql, change) && record(sql, RECORD_ONLY, write);
   }
 
-  private static boolean record(Handle sql, String applied, Write write) {
-    String statement =
-        "with input (%s) as (values %s), applied as (%s), %s select exists (select from applied)"
-            .formatted(INPUT, ROW, applied, RECORD);
+  private static String recordStatement(String applied) {
+    return "with input (%s) as (values %s), applied as (%s), %s select exists (select from applied)"
+        .formatted(INPUT, ROW, applied, RECORD);
+  }
+
+  private static boolean record(Handle sql, String statement, Write write) {
     return sql.select(statement, arguments(write).toArray()).mapTo(Boolean.class).one();
   }
 
