@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** An answer, ready to send. */
 public record Reply(int status, Map<String, String> headers, @Nullable Content content) {
   public static final Reply NO_CONTENT = new Reply(204, Map.of(), null);
+  public static final Reply EMPTY = json(Map.of());
 
   /** Writes the bytes of a body, which is JSON unless a header says otherwise. */
   public interface Content {

@@ -3,7 +3,6 @@ package dev.tarn.http;
 import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.access.Caller;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -78,7 +77,7 @@ public record Route(
 
   /** A delete as Google answers it: with an empty object. */
   public static Route delete(String template, Consumer<Request> action) {
-    return of("DELETE", template, answering(action, Reply.json(Map.of())));
+    return of("DELETE", template, answering(action, Reply.EMPTY));
   }
 
   /** A route that changes nothing, and answers 204 unless its check fails. */

@@ -7,7 +7,6 @@ import dev.tarn.http.Request;
 import dev.tarn.http.Route;
 import dev.tarn.search.SearchRoute;
 import java.util.List;
-import java.util.Map;
 
 /** Takes OpenLineage events, and shows the graph that they make. */
 public record LineageRoutes(Recorder recorder, Lineage lineage) {
@@ -24,7 +23,7 @@ public record LineageRoutes(Recorder recorder, Lineage lineage) {
   private Reply record(Request request) {
     OpenLineageJson.read(request.json())
         .ifPresent(event -> recorder.record(request.caller(), event));
-    return Reply.json(Map.of());
+    return Reply.EMPTY;
   }
 
   private Reply graph(Request request, Kind kind) {

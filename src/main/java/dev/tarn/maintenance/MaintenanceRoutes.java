@@ -3,7 +3,6 @@ package dev.tarn.maintenance;
 import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.Resolver;
-import dev.tarn.http.Json;
 import dev.tarn.http.Reply;
 import dev.tarn.http.Request;
 import dev.tarn.http.Route;
@@ -49,7 +48,7 @@ public record MaintenanceRoutes(
                 policies
                     .get(request.caller(), target.apply(request))
                     .map(Reply::json)
-                    .orElse(Reply.json(Json.object()))),
+                    .orElse(Reply.EMPTY)),
         Route.of(
             "PUT",
             path,

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.tarn.cli.client.Client;
 import dev.tarn.cli.client.Failure;
 import dev.tarn.cli.client.ResourceName;
 import dev.tarn.history.RollBacks;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -86,7 +86,7 @@ public final class TablesCommand extends EntriesCommand {
   void unregister(@Parameters(paramLabel = "NAME") String name) {
     ResourceName table = resource(name);
     output.confirm("Unregister " + table + "?");
-    ObjectNode last = client().post(table.icebergPath() + "/unregister", Client.object());
+    ObjectNode last = client().post(table.icebergPath() + "/unregister", Map.of());
     output.note("Unregistered " + table + ".");
     output.show(last.retain("metadata-location"));
   }
@@ -133,8 +133,8 @@ public final class TablesCommand extends EntriesCommand {
   }
 
   private static ObjectNode row(ResourceName home, JsonNode table) {
-    ObjectNode row = home.child(ResourceName.Kind.TABLE, table.path("name").asText()).toJson();
-    table.properties().forEach(field -> row.putIfAbsent(field.getKey(), field.getValue()));
+    ObjectNode row =
+        home.child(ResourceName.Kind.TABLE, table.path("name").asText()).describe(table);
     if (table.path("nearLimit").asBoolean()) {
       long percent =
           100 * table.path("metadataBytes").asLong() / table.path("maxMetadataBytes").asLong();

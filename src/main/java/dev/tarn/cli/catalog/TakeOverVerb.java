@@ -1,9 +1,9 @@
 package dev.tarn.cli.catalog;
 
 import dev.tarn.cli.access.ResourceCommand;
-import dev.tarn.cli.client.Client;
 import dev.tarn.cli.client.ResourceName;
 import dev.tarn.table.commit.ImportRoutes.TakenOver;
+import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
@@ -29,9 +29,7 @@ final class TakeOverVerb implements Runnable {
                     resource.kind() == ResourceName.Kind.TABLE ? "" : "every borrowed table in ",
                     resource));
     int tables =
-        noun.client()
-            .post(resource.tarnPath() + "/takeOver", Client.object(), TakenOver.class)
-            .tables();
+        noun.client().post(resource.tarnPath() + "/takeOver", Map.of(), TakenOver.class).tables();
     noun.output().note("Took over " + tables + (tables == 1 ? " table." : " tables."));
   }
 }

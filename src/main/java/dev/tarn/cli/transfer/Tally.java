@@ -1,9 +1,7 @@
 package dev.tarn.cli.transfer;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.Multiset;
-import dev.tarn.cli.client.Client;
 import dev.tarn.cli.client.Failure;
 import dev.tarn.cli.client.Output;
 import dev.tarn.table.commit.Imports.Outcome;
@@ -15,9 +13,11 @@ import java.util.List;
 final class Tally {
   private static final int BAR_WIDTH = 30;
 
+  private record Problem(String state, String kind, String name, String detail) {}
+
   private final Output output;
   private final Multiset<Outcome> outcomes = EnumMultiset.create(Outcome.class);
-  private final List<ObjectNode> problems = new ArrayList<>();
+  private final List<Problem> problems = new ArrayList<>();
   private long expected;
   private long done;
   private long namespaces;
@@ -43,12 +43,7 @@ final class Tally {
   }
 
   synchronized void problem(String state, String kind, String name, String detail) {
-    problems.add(
-        Client.object()
-            .put("state", state)
-            .put("kind", kind)
-            .put("name", name)
-            .put("detail", detail));
+    problems.add(new Problem(state, kind, name, detail));
   }
 
   /** A terminal's bar moves with each percent; a log gets a line for each tenth. */
@@ -74,12 +69,10 @@ final class Tally {
   }
 
   synchronized void report(boolean dryRun, boolean takeOver) {
-    problems.sort(Comparator.comparing(problem -> problem.path("name").asText()));
+    problems.sort(Comparator.comparing(Problem::name));
     output.rows(problems, "state", "kind", "name", "detail");
     long conflicts =
-        problems.stream()
-            .filter(problem -> problem.path("state").asText().equals("CONFLICT"))
-            .count();
+        problems.stream().filter(problem -> problem.state().equals("CONFLICT")).count();
     output.note(
         "%s%d new namespaces. Tables and views: %d imported, %d updated, %d unchanged, %d changed only in Tarn, %d changed on both sides, %d refused."
             .formatted(

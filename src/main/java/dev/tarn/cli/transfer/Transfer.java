@@ -1,6 +1,7 @@
 package dev.tarn.cli.transfer;
 
 import com.google.common.base.Ascii;
+import dev.tarn.api.iceberg.NamespaceRoutes;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.remote.NamespaceFilters;
 import dev.tarn.cli.client.Client;
@@ -160,8 +161,7 @@ final class Transfer {
   private void create(List<String> levels, String name, Map<String, String> properties) {
     try {
       tarn.post(
-          catalog.icebergPath() + "/namespaces",
-          Client.object().putPOJO("namespace", levels).putPOJO("properties", properties));
+          catalog.icebergPath() + "/namespaces", new NamespaceRoutes.Described(levels, properties));
     } catch (Failure.Refused refused) {
       // A namespace's location only says where new tables go, so it need not hold up the old ones.
       if (refused.status() != 400 || properties.remove("location") == null) {

@@ -12,20 +12,11 @@ import dev.tarn.http.Paging;
 import dev.tarn.http.Reply;
 import dev.tarn.http.Request;
 import dev.tarn.http.Route;
-import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
 
 /** Surveying tables, checking them against storage, and what follows a restore. */
 public record CheckRoutes(Inventory inventory, Recovery recovery) {
-  /** How much of the size limit a table uses. */
-  record TableSize(
-      String name,
-      int metadataBytes,
-      int maxMetadataBytes,
-      boolean nearLimit,
-      boolean borrowed,
-      Instant updateTime) {}
 
   public List<Route> routes() {
     return List.of(
@@ -51,15 +42,7 @@ public record CheckRoutes(Inventory inventory, Recovery recovery) {
   private Reply tables(Request request) {
     return Paging.reply(
         "tables",
-        inventory.tables(request.caller(), NamespaceName.from(request), Paging.request(request)),
-        table ->
-            new TableSize(
-                table.name(),
-                table.bytes(),
-                table.limit(),
-                table.isNearLimit(),
-                table.borrowed(),
-                table.updated()));
+        inventory.tables(request.caller(), NamespaceName.from(request), Paging.request(request)));
   }
 
   private Reply check(Request request) {

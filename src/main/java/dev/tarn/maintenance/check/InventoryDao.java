@@ -1,5 +1,7 @@
 package dev.tarn.maintenance.check;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.Namespace;
 import dev.tarn.db.Page;
@@ -16,7 +18,14 @@ public final class InventoryDao {
   private static final double NEAR = 0.8;
 
   /** How much of the size limit a table uses. */
-  public record Size(String name, int bytes, int limit, Instant updated, boolean borrowed) {
+  @JsonPropertyOrder({"name", "metadataBytes", "maxMetadataBytes", "nearLimit", "borrowed"})
+  public record Size(
+      String name,
+      @JsonProperty("metadataBytes") int bytes,
+      @JsonProperty("maxMetadataBytes") int limit,
+      @JsonProperty("updateTime") Instant updated,
+      boolean borrowed) {
+    @JsonProperty("nearLimit")
     public boolean isNearLimit() {
       return bytes > NEAR * limit;
     }

@@ -3,7 +3,6 @@ package dev.tarn.maintenance.retention;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tarn.catalog.Resolver;
-import dev.tarn.http.Json;
 import dev.tarn.http.OutputOnly;
 import dev.tarn.http.Paging;
 import dev.tarn.http.Reply;
@@ -49,7 +48,7 @@ public record RetentionRoutes(Resolver resolver, Retention retention) {
                       retention
                           .get(request.caller(), target.apply(request))
                           .map(Reply::json)
-                          .orElse(Reply.json(Json.object()))),
+                          .orElse(Reply.EMPTY)),
               Route.of("PUT", path, request -> set(request, target.apply(request))),
               Route.delete(
                   path, request -> retention.clear(request.caller(), target.apply(request))));
