@@ -40,6 +40,11 @@ public record Resource(Level level, String name, List<UUID> ancestorIds) {
         Stream.concat(ancestorIds.stream(), ids.stream()).toList());
   }
 
+  /** Something that goes by this resource's name for now, and inherits its grants. */
+  public Resource narrowedTo(UUID id) {
+    return new Resource(level, name, Stream.concat(ancestorIds.stream(), Stream.of(id)).toList());
+  }
+
   /** Escapes just what would make a path ambiguous, so that names stay readable. */
   public static String escape(String segment) {
     return segment

@@ -191,15 +191,42 @@ public final class RemoteCache implements AutoCloseable {
                                 + (long) ITEM_OVERHEAD * properties.size())));
   }
 
+  /** Loads past the cache, and forgets what is cached of another table of that name. */
+  public Optional<RemoteEntry> reload(Catalog catalog, Kind kind, EntryName name) {
+    Optional<RemoteEntry> now =
+        ask(
+            catalog,
+            remote -> remote.load(kind, name.namespace().levels(), name.name(), true, false));
+    for (boolean refsOnly : List.of(false, true)) {
+      for (boolean credentials : List.of(false, true)) {
+        answers
+            .asMap()
+            .computeIfPresent(
+                loadKey(catalog, kind, name, refsOnly, credentials),
+                (key, kept) ->
+                    now.isPresent() && now.get().uuid().equals(((RemoteEntry) kept.answer()).uuid())
+                        ? kept
+                        : null);
+      }
+    }
+    return now;
+  }
+
+  private static Key loadKey(
+      Catalog catalog, Kind kind, EntryName name, boolean refsOnly, boolean credentials) {
+    return new Key(
+        new Version(catalog),
+        kind + " " + refsOnly + " " + credentials,
+        name.namespace().levels(),
+        name.name());
+  }
+
   public Optional<RemoteEntry> load(
       Catalog catalog, Kind kind, EntryName name, boolean refsOnly, boolean credentials) {
     List<String> levels = name.namespace().levels();
-    Key key =
-        new Key(
-            new Version(catalog), kind + " " + refsOnly + " " + credentials, levels, name.name());
     return cached(
         catalog,
-        key,
+        loadKey(catalog, kind, name, refsOnly, credentials),
         interval(catalog),
         (remote, asked) ->
             remote

@@ -9,7 +9,6 @@ import dev.tarn.access.Access;
 import dev.tarn.access.Caller;
 import dev.tarn.access.Permission;
 import dev.tarn.access.Resource;
-import dev.tarn.access.iam.Policies;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.EntryName;
@@ -28,7 +27,7 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
  * federates it. Each read resolves the name, checks the permission, and asks the name's source.
  */
 public record CatalogReader(
-    Resolver resolver, Access access, Policies policies, LocalSources local, RemoteSources remote) {
+    Resolver resolver, Access access, LocalSources local, RemoteSources remote) {
   /** Something in a catalog on which roles can be granted. */
   public record Grantable(Catalog catalog, Resource resource) {}
 
@@ -99,8 +98,7 @@ public record CatalogReader(
   }
 
   private Grantable grantable(Source source) {
-    source.checkGrantable(policies::hasGrants);
-    return new Grantable(source.catalog(), source.resource());
+    return new Grantable(source.catalog(), source.grantable());
   }
 
   private Source.OfNamespace source(Caller caller, NamespaceName name) {

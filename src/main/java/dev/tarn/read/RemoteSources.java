@@ -1,37 +1,32 @@
 package dev.tarn.read;
 
-import static dev.tarn.access.Permission.TABLES_GET;
-import static dev.tarn.access.Permission.TABLES_GET_DATA;
-import static dev.tarn.access.Permission.TABLES_UPDATE_DATA;
 import static dev.tarn.federation.RemoteCache.federation;
 
 import dev.tarn.access.Access;
 import dev.tarn.access.Caller;
-import dev.tarn.access.Permission;
 import dev.tarn.access.Resource;
 import dev.tarn.access.audit.AuditDeduplicator;
+import dev.tarn.access.iam.Policies;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.NamespaceName;
 import dev.tarn.catalog.Resolver;
+import dev.tarn.catalog.SecretProperties;
 import dev.tarn.db.Page;
 import dev.tarn.federation.RemoteCache;
-import dev.tarn.federation.client.RemoteEntry;
-import dev.tarn.federation.client.StorageSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /**
  * Reads the namespaces, tables and views of federated catalogs. What a catalog's filters leave out,
  * or the caller may not see, is reported as missing before the remote is asked.
  */
-public record RemoteSources(Access access, RemoteCache remotes, AuditDeduplicator audit) {
+public record RemoteSources(
+    Access access, Policies policies, RemoteCache remotes, AuditDeduplicator audit) {
   Page<String> topLevel(Caller caller, Catalog catalog, Page.Request page) {
     Page<String> found = remotes.namespaces(catalog, List.of(), page).orElseThrow();
     audit.record(caller, "namespaces.list", catalog.resource());
@@ -94,7 +89,7 @@ public record RemoteSources(Access access, RemoteCache remotes, AuditDeduplicato
               .remotes
               .properties(catalog, name.levels())
               .orElseThrow(() -> Resolver.missing(name));
-      return isShown() ? properties : Map.of();
+      return isShown() ? SecretProperties.strip(properties) : Map.of();
     }
 
     @Override
@@ -103,10 +98,11 @@ public record RemoteSources(Access access, RemoteCache remotes, AuditDeduplicato
     }
 
     @Override
-    public void checkGrantable(Predicate<Resource> hasGrants) {
-      if (!hasGrants.test(resource)) {
+    public Resource grantable() {
+      if (!remote.policies.hasGrants(resource)) {
         checkExists();
       }
+      return resource;
     }
 
     /** A namespace that only lies on the way to a filter's namespace appears empty. */
@@ -118,72 +114,6 @@ public record RemoteSources(Access access, RemoteCache remotes, AuditDeduplicato
       Page<String> found = listing.orElseThrow(() -> Resolver.missing(name));
       remote.audit.record(caller, action, resource);
       return found;
-    }
-  }
-
-  private record RemoteTableOrView(
-      RemoteSources remote,
-      Caller caller,
-      Catalog catalog,
-      Kind kind,
-      EntryName name,
-      Resource resource)
-      implements Source.OfEntry {
-    @Override
-    public Loaded load(Loaded.Options options) {
-      boolean vends =
-          options.credentials()
-              && Stream.of(credentialsPermission(), TABLES_UPDATE_DATA)
-                  .anyMatch(permission -> remote.access.allows(caller, resource, permission));
-      RemoteEntry entry = fetch(options.refsOnly(), vends);
-      remote.audit.record(caller, kind.action("load"), resource);
-      StorageSettings storage = entry.storage();
-      if (!storage.credentials().isEmpty()) {
-        remote.audit.record(
-            caller,
-            "tables.vend",
-            resource,
-            storage.credentials().hashCode(),
-            () ->
-                "the remote's credential for "
-                    + storage.credentials().keySet()
-                    + storage.expires().map(end -> ", until " + end).orElse(""));
-      }
-      return new Loaded(entry.file(), options.refsOnly(), new StorageAccess.Relayed(name, storage));
-    }
-
-    /**
-     * Tarn cannot narrow a remote's credential. It therefore assumes that one can write, unless the
-     * catalog's administrator has said that Tarn's identity on the remote is read-only.
-     */
-    @Override
-    public Permission credentialsPermission() {
-      return federation(catalog).readOnlyIdentity() ? TABLES_GET_DATA : TABLES_UPDATE_DATA;
-    }
-
-    @Override
-    public StorageAccess credentials() {
-      remote.access.require(caller, resource, TABLES_GET);
-      return load(new Loaded.Options(/* refsOnly= */ true, /* credentials= */ true)).storage();
-    }
-
-    @Override
-    public void checkExists() {
-      load(Loaded.Options.PLAIN);
-    }
-
-    @Override
-    public void checkGrantable(Predicate<Resource> hasGrants) {
-      if (!hasGrants.test(resource)) {
-        fetch(/* refsOnly= */ true, /* credentials= */ false);
-      }
-    }
-
-    private RemoteEntry fetch(boolean refsOnly, boolean credentials) {
-      return remote
-          .remotes
-          .load(catalog, kind, name, refsOnly, credentials)
-          .orElseThrow(() -> kind.missing(name));
     }
   }
 }

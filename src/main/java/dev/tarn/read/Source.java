@@ -8,7 +8,6 @@ import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Kind;
 import dev.tarn.db.Page;
 import java.util.Map;
-import java.util.function.Predicate;
 
 /**
  * Where a namespace, table or view is read from, once the resolver has shown it to the caller.
@@ -23,10 +22,12 @@ interface Source {
   default void checkExists() {}
 
   /**
-   * Throws if roles cannot be set on it. A remote name without grants must exist, so that a
-   * misspelling is refused. One with grants need not, so that they can still be revoked.
+   * What its roles are set on. A remote name without grants must exist, so that a misspelling is
+   * refused. One with grants need not, so that they can still be revoked.
    */
-  default void checkGrantable(Predicate<Resource> hasGrants) {}
+  default Resource grantable() {
+    return resource();
+  }
 
   /** A namespace. */
   interface OfNamespace extends Source {

@@ -127,15 +127,14 @@ final class Operations {
             committer,
             new Retirements(database, new EarlyRetirement(database), settings.deletionDelay()));
     viewCommits = new ViewCommits(resolver, storage, entries, claims, committer);
-    registrations = new Registrations(resolver, storage, claims, committer);
+    registrations = new Registrations(access, resolver, storage, claims, committer);
     vending = new Vending(database, access, resolver, storage, auditDeduplicator);
     reader =
         new CatalogReader(
             resolver,
             access,
-            policies,
             new LocalSources(namespaces, entries, metadataFiles, vending),
-            new RemoteSources(access, remotes, auditDeduplicator));
+            new RemoteSources(access, policies, remotes, auditDeduplicator));
     inventory = new Inventory(database, resolver);
     recovery =
         new Recovery(database, access, resolver, storage, registrations, jobs.pool("check", 8));

@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.TableMetadata;
@@ -139,6 +140,37 @@ class UpgradeTest {
               log.get(4).subjectId(),
               second.subjectId());
       assertThat(log.get(4).namespace().properties()).isEqualTo(Map.of("owner", "me"));
+    }
+  }
+
+  @Test
+  void forgetsASecretThatWasPastedAsAMember() {
+    String url = TestPostgres.newDatabase();
+    String secret = "tarn_" + SecretFile.random();
+    Migrations.migrate(DatabaseUrl.parse(url).dataSource(), 6);
+    TestPostgres.connect(url)
+        .useHandle(
+            sql -> {
+              UUID project = Resource.project("p").id();
+              sql.execute("insert into iam_policy (resource_id, version) values (?, 1)", project);
+              for (String member : List.of("serviceAccount:" + secret, "group:kept")) {
+                sql.execute(
+                    "insert into role_binding values (?, 'roles/biglake.viewer', null, ?)",
+                    project,
+                    member);
+                sql.execute(
+                    "insert into audit_event (member, action, resource, resource_id, detail) values ('administrator', 'iam.grant', 'projects/p', ?, ?)",
+                    project,
+                    "roles/biglake.viewer " + member);
+              }
+            });
+
+    try (TestServer server = new TestServer(url)) {
+      for (String path : List.of("/v1/projects/p:getIamPolicy", "/tarn/v1/audit")) {
+        assertThat(server.admin().get(path).ok().text())
+            .contains("group:kept")
+            .doesNotContain(secret);
+      }
     }
   }
 }

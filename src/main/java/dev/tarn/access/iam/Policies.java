@@ -11,6 +11,7 @@ import dev.tarn.access.audit.AuditDao;
 import dev.tarn.db.Database;
 import dev.tarn.storage.Text;
 import java.util.List;
+import java.util.Optional;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.jdbi.v3.core.Handle;
@@ -54,6 +55,46 @@ public final class Policies {
 
   public boolean hasGrants(Resource resource) {
     return !database.query(sql -> PolicyDao.read(sql, resource)).bindings().isEmpty();
+  }
+
+  /** What holds the grants that were made under a remote table's name. */
+  public Optional<Resource> grantedUnder(Resource named) {
+    return database.query(sql -> holders(sql, named)).stream().findFirst();
+  }
+
+  /**
+   * Ends the grants of the remote tables that had a name before this one. Grants that were stored
+   * for the name itself become this table's.
+   */
+  public void tie(Resource named, Resource table) {
+    if (!database.isPrimary()
+        || database.query(sql -> holders(sql, named)).stream().allMatch(table::equals)) {
+      return;
+    }
+    database.transact(
+        sql -> {
+          PolicyDao.lock(sql, table);
+          for (Resource holder : holders(sql, named)) {
+            if (!holder.equals(table)) {
+              Policy former = PolicyDao.read(sql, holder);
+              PolicyDao.delete(sql, holder);
+              if (holder.equals(named)) {
+                PolicyDao.replace(sql, table, former.bindings());
+              } else {
+                former
+                    .pairs()
+                    .forEach(pair -> AuditDao.record(sql, Caller.TARN, "iam.revoke", holder, pair));
+              }
+            }
+          }
+        });
+    access.grantsChanged();
+  }
+
+  private static List<Resource> holders(Handle sql, Resource named) {
+    return PolicyDao.grantedUnder(sql, named).stream()
+        .map(id -> id.equals(named.id()) ? named : named.narrowedTo(id))
+        .toList();
   }
 
   /** Those of the permissions that the caller holds on the resource. */

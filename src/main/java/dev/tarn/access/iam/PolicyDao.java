@@ -78,6 +78,24 @@ public final class PolicyDao {
                 .execute());
   }
 
+  /**
+   * The ids that hold grants under a remote table's name: its own, or those of tables that have had
+   * it.
+   */
+  static List<UUID> grantedUnder(Handle sql, Resource named) {
+    return sql.createQuery(
+"""
+select resource_id from iam_policy p
+where remote_catalog_id = any(:ancestors)
+  and (resource_id = :id or remote_containers[cardinality(remote_containers)] = :id)
+  and exists (select from role_binding where resource_id = p.resource_id)
+""")
+        .bindArray("ancestors", UUID.class, named.ancestorIds())
+        .bind("id", named.id())
+        .mapTo(UUID.class)
+        .list();
+  }
+
   public static void delete(Handle sql, Resource resource) {
     sql.execute("delete from iam_policy where resource_id = ?", resource.id());
   }

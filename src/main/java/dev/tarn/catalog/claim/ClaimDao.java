@@ -29,7 +29,11 @@ public final class ClaimDao {
       Entry.State state,
       String member,
       boolean released,
-      boolean tokensExpired) {}
+      boolean tokensExpired) {
+    Overlap droppedBy(String dropper) {
+      return new Overlap(location, entry, home, Entry.State.DROPPED, dropper, true, false);
+    }
+  }
 
   private ClaimDao() {}
 

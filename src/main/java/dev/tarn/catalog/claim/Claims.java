@@ -43,10 +43,17 @@ public final class Claims {
    *
    * @param all what the entry will hold
    * @param displaced the released entries whose claims the caller may take
+   * @param replaced a table that must be dropped in the same transaction, to give the entry its
+   *     name
    */
-  public record Plan(Entry entry, List<Location> added, List<Location> all, Set<UUID> displaced) {
+  public record Plan(
+      Entry entry,
+      List<Location> added,
+      List<Location> all,
+      Set<UUID> displaced,
+      @Nullable Entry replaced) {
     public static Plan unchanged(Entry entry) {
-      return new Plan(entry, List.of(), entry.claims(), Set.of());
+      return new Plan(entry, List.of(), entry.claims(), Set.of(), null);
     }
 
     /** The change, with the steps that check the new claims again under the lock and store them. */
@@ -95,6 +102,11 @@ public final class Claims {
 
   /** Checks the folders that the entry wants beyond those it holds, before anything is written. */
   public Plan plan(Caller caller, Entry entry, List<Location> wanted) {
+    return plan(caller, entry, wanted, null);
+  }
+
+  /** The same for a new table that replaces another, which is taken as dropped by the caller. */
+  public Plan plan(Caller caller, Entry entry, List<Location> wanted, @Nullable Entry replaced) {
     List<Location> added =
         Location.outermost(wanted).stream()
             .filter(folder -> !folder.isInAny(entry.claims()))
@@ -106,12 +118,14 @@ public final class Claims {
         Location.outermost(Stream.concat(entry.claims().stream(), added.stream()).toList());
     Set<UUID> displaced = new HashSet<>();
     added.forEach(
-        folder -> authorize(caller, entry, folder).forEach(claim -> displaced.add(claim.entry())));
+        folder ->
+            authorize(caller, entry, folder, replaced)
+                .forEach(claim -> displaced.add(claim.entry())));
     if (all.size() > MAX_CLAIMS) {
       throw refusal(added.get(0), Storage.TOO_LONG);
     }
     storage.checkClaimable(added.get(0), all);
-    return new Plan(entry, added, all, displaced);
+    return new Plan(entry, added, all, displaced, replaced);
   }
 
   /** Checks, before a file is read for the entry, that its folder could be the entry's. */
@@ -126,12 +140,13 @@ public final class Claims {
   }
 
   /** Refuses the folder to this caller, or returns the claims that it would take over. */
-  private List<Overlap> authorize(Caller caller, Entry entry, Location folder) {
+  private List<Overlap> authorize(
+      Caller caller, Entry entry, Location folder, @Nullable Entry replaced) {
     List<Overlap> taken =
         database.query(
             sql -> {
               rights.requireSay(sql, caller, entry.namespace(), folder);
-              return check(sql, caller, entry.catalog(), entry, folder);
+              return check(sql, caller, entry.catalog(), entry, folder, replaced);
             });
 
     // On the namespace: the admin of one table has no say over files beyond it.
@@ -156,7 +171,7 @@ public final class Claims {
   private static void take(Handle sql, Caller caller, Plan plan) {
     for (Location folder : plan.added()) {
       Catalog current = CatalogDao.lock(sql, plan.entry().catalog());
-      for (Overlap claim : check(sql, caller, current, plan.entry(), folder)) {
+      for (Overlap claim : check(sql, caller, current, plan.entry(), folder, plan.replaced())) {
         if (!plan.displaced().contains(claim.entry())
             && !isCallers(caller, plan.entry(), claim, folder)) {
           throw refusal(folder, "another table or view was there a moment ago. Try again");
@@ -180,7 +195,12 @@ public final class Claims {
 
   /** Refuses the folder, or returns the claims that it would take over. */
   private static List<Overlap> check(
-      Handle sql, Caller caller, Catalog catalog, Entry entry, Location folder) {
+      Handle sql,
+      Caller caller,
+      Catalog catalog,
+      Entry entry,
+      Location folder,
+      @Nullable Entry replaced) {
     List<Location> allowed = catalog.settings().locations();
     if (!folder.isInAny(allowed)) {
       throw refusal(folder, "it lies outside the catalog's locations. Use one under " + allowed);
@@ -191,7 +211,14 @@ public final class Claims {
           folder,
           "it is, or contains, the location of a namespace or the catalog. Use a folder inside it");
     }
-    List<Overlap> overlaps = ClaimDao.overlaps(sql, folder, entry.id());
+    List<Overlap> overlaps =
+        ClaimDao.overlaps(sql, folder, entry.id()).stream()
+            .map(
+                claim ->
+                    replaced != null && replaced.id().equals(claim.entry())
+                        ? claim.droppedBy(caller.member())
+                        : claim)
+            .toList();
     for (Overlap claim : overlaps) {
       if (claim.state() == Entry.State.PURGING) {
         throw refusal(folder, "a dropped table there is still being purged. Try again shortly");

@@ -106,6 +106,13 @@ record PreparedCommit(
 
   /** Each caller of a group gets a change of their own. All but the first find the pointer set. */
   List<Change> toChanges(Caller caller) {
+    Entry replaced = claims.replaced();
+    if (replaced != null) {
+      Change swap = toChange(caller, details);
+      Change drop = Change.drop(caller, Action.DROP, replaced.subject(), replaced.pointer());
+      // A resent request is answered from the first change's reply.
+      return List.of(drop.ifVersion(replaced.version()).replying(swap.reply()), swap);
+    }
     if (group == null) {
       return List.of(toChange(caller, details));
     }

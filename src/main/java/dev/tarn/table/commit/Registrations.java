@@ -1,5 +1,6 @@
 package dev.tarn.table.commit;
 
+import dev.tarn.access.Access;
 import dev.tarn.access.Caller;
 import dev.tarn.access.Permission;
 import dev.tarn.catalog.AvailableName;
@@ -26,18 +27,23 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.exceptions.ServiceFailureException;
 import org.apache.iceberg.view.ViewMetadata;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /** Adopts tables and views whose metadata is already in storage. */
 public final class Registrations {
+  private final Access access;
   private final Resolver resolver;
   private final Storage storage;
   private final Claims claims;
   private final Committer committer;
 
-  public Registrations(Resolver resolver, Storage storage, Claims claims, Committer committer) {
+  public Registrations(
+      Access access, Resolver resolver, Storage storage, Claims claims, Committer committer) {
+    this.access = access;
     this.resolver = resolver;
     this.storage = storage;
     this.claims = claims;
@@ -147,29 +153,63 @@ public final class Registrations {
         catalog.files(storage, caller, allowed), location, catalog.settings().maxMetadataBytes());
   }
 
-  private PreparedCommit draftTable(Caller caller, Entry table, MetadataFile file) {
-    TableMetadata metadata = Invalid.refuse("register " + table.name(), file::parseTable);
-    TablePolicy.check(table.name(), metadata);
+  /**
+   * Takes the entry that has the name, or a new one. Another table's entry is dropped, not reused.
+   */
+  private PreparedCommit draftTable(Caller caller, Entry named, MetadataFile file) {
+    TableMetadata metadata = Invalid.refuse("register " + named.name(), file::parseTable);
+    TablePolicy.check(named.name(), metadata);
+    Entry table = named;
+    Entry replaced = null;
+    if (named.committed() != null && !isVersionOf(caller, named, file, metadata.uuid())) {
+      access.require(caller, named.resource(), Permission.TABLES_DELETE);
+      replaced = named;
+      table =
+          new AvailableName(named.namespace(), named.name(), null)
+              .newEntry(Kind.TABLE, UUID.randomUUID());
+    }
     Claims.Plan plan =
-        plan(caller, table, file, Claims.namedBy(metadata.location(), metadata.properties()));
+        plan(
+            caller,
+            table,
+            replaced,
+            file,
+            Claims.namedBy(metadata.location(), metadata.properties()));
     ConfinedFiles files = table.catalog().files(storage, caller, plan.all());
     return Retirements.withJobRequest(PreparedCommit.ofStoredFile(plan, file, files, metadata));
+  }
+
+  private boolean isVersionOf(Caller caller, Entry table, MetadataFile file, String uuid) {
+    ConfinedFiles files = table.catalog().files(storage, caller, table.claims());
+    try {
+      return uuid.equalsIgnoreCase(
+          MetadataFiles.readVerified(files, table.pointer()).parseTable().uuid());
+    } catch (NotFoundException | ServiceFailureException lost) {
+      // A repair: the table's UUID went with its file, unless Tarn created the table.
+      return uuid.equalsIgnoreCase(table.id().toString())
+          || files.covers(file.pointer().location());
+    }
   }
 
   private PreparedCommit draftView(Caller caller, Entry view, MetadataFile file) {
     ViewMetadata metadata = Invalid.refuse("register " + view.name(), file::parseView);
     Claims.Plan plan =
-        plan(caller, view, file, Claims.namedBy(metadata.location(), metadata.properties()));
+        plan(caller, view, null, file, Claims.namedBy(metadata.location(), metadata.properties()));
     return PreparedCommit.ofStoredFile(
         plan, file, view.catalog().files(storage, caller, plan.all()), null);
   }
 
-  private Claims.Plan plan(Caller caller, Entry entry, MetadataFile file, List<Location> named) {
+  private Claims.Plan plan(
+      Caller caller,
+      Entry entry,
+      @Nullable Entry replaced,
+      MetadataFile file,
+      List<Location> named) {
     String location = file.pointer().location();
     List<Location> wanted =
         Stream.concat(named.stream(), claims.formerlyHeld(entry.catalog(), location).stream())
             .toList();
-    Claims.Plan plan = claims.plan(caller, entry, wanted);
+    Claims.Plan plan = claims.plan(caller, entry, wanted, replaced);
     if (!entry.catalog().files(storage, caller, plan.all()).covers(location)) {
       throw new BadRequestException(
           "Cannot register %s: it lies outside the locations that it names, %s. Move it into one of them.",

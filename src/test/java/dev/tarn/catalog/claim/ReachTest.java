@@ -158,18 +158,19 @@ class ReachTest {
 
   /** Shows that the requests are well formed, so that only their folders were refused. */
   private void aimAtFreeFolders() {
-    Api admin = lake.asNew("admin", "/namespaces/ns").api().vending();
+    Api ofParent = lake.asNew("admin", "/namespaces/ns").api().vending();
+    Api ofCatalog = lake.asNew("admin", "").api();
     for (String route : aims(home).keySet()) {
       if (!route.equals("move top-level namespace")) {
         String folder = home + "/" + Scratch.unique("f");
         String name = Scratch.unique("n");
-        if (route.startsWith("register") && route.endsWith("file")) {
+        if (route.endsWith("file")) {
           lake.write(
               fileIn(folder),
               route.contains("view") ? viewMetadata(folder) : tableMetadata(folder));
         }
         Api.Response reply =
-            aims(folder).getOrDefault(route, (api, n) -> api.get("/none")).apply(admin, name);
+            aims(folder).get(route).apply(route.startsWith("import") ? ofCatalog : ofParent, name);
         assertThat(reply.status()).as("%s: %s", route, reply.text()).isIn(200, 204);
         // A token's boundary holds only a few claims.
         lake.api().delete(TABLE);
@@ -247,6 +248,15 @@ class ReachTest {
     aims.put(
         "register as a view its file",
         (api, name) -> register(api, "register-view", name, fileIn(folder), false));
+    for (String kind : List.of("table", "view")) {
+      aims.put(
+          "import as a " + kind + " its file",
+          (api, name) ->
+              new Api(lake.tarn().base(), api.headers())
+                  .post(
+                      OWN + "/" + kind + "s/" + name + "/import",
+                      Map.of("metadataLocation", fileIn(folder))));
+    }
     aims.put(
         "create namespace",
         (api, name) -> api.post("/namespaces", namespace(List.of("ns", "sub", name), folder)));
