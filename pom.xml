@@ -34,6 +34,8 @@
     <invoker.skip>${skipTests}</invoker.skip>
     <!-- A JUnit tag expression. Tests that need more than a JDK have a tag: see .github/CONTRIBUTING.md. -->
     <groups>none() | slow</groups>
+    <!-- Left out unless the browser profile supplies Playwright: without it they cannot even be loaded. -->
+    <playwright.tests>dev/tarn/browser/*</playwright.tests>
     <!-- Test JVMs are short-lived, so the optimizing compiler costs more than it saves. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <maven.test.skip>false</maven.test.skip>
@@ -630,7 +632,7 @@
         <version>3.16.0</version>
         <configuration>
           <testExcludes>
-            <testExclude>dev/tarn/browser/*</testExclude>
+            <testExclude>${playwright.tests}</testExclude>
           </testExcludes>
         </configuration>
       </plugin>
@@ -759,6 +761,9 @@
         </executions>
         <configuration>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+          <excludes>
+            <exclude>${playwright.tests}</exclude>
+          </excludes>
           <systemPropertyVariables>
             <tarn.version>${project.version}</tarn.version>
             <jdk.httpclient.keepalive.timeout>10</jdk.httpclient.keepalive.timeout>
@@ -966,6 +971,7 @@
       <id>browser</id>
       <properties>
         <groups>browser</groups>
+        <playwright.tests>none</playwright.tests>
       </properties>
       <dependencies>
         <dependency>
@@ -975,16 +981,6 @@
           <scope>test</scope>
         </dependency>
       </dependencies>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-compiler-plugin</artifactId>
-            <configuration>
-              <testExcludes combine.self="override"/>
-            </configuration>
-          </plugin>
-        </plugins>
-      </build>
     </profile>
     <profile>
       <id>fuzz</id>
