@@ -242,6 +242,19 @@ class MaintenanceTest {
   }
 
   @Test
+  void removesNoOrphansFromAFolderThatAnotherTableHasUsed() throws IOException {
+    String foreign = lake.writeMetadata(table.location(), table.location(), Map.of());
+    String data = lake.write(table.location() + "/data/theirs.parquet", "x");
+    Files.setLastModifiedTime(LocalFileIO.file(data).toPath(), FileTime.fromMillis(0));
+    lake.tarn()
+        .send("PUT", T + "/maintenance", "{`enabled`:true,`removeOrphansAfter`:`86400s`}")
+        .ok();
+
+    assertThat(lake.tarn().post(T + ":maintain", "{}").ok().at("/runs/0/error")).contains(foreign);
+    assertThat(lake.files()).contains(data);
+  }
+
+  @Test
   void removesOnlyOldStrayFilesAndOnlyWhenAsked() throws IOException {
     String borrowedByOther = lake.write(lake.location() + "/ns/later/shared/b.parquet", "x");
     lake.newTable("other").newFastAppend().appendFile(Lake.dataFile(borrowedByOther)).commit();

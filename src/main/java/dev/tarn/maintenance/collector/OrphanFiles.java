@@ -5,6 +5,7 @@ import dev.tarn.db.Database;
 import dev.tarn.maintenance.MaintainedTable;
 import dev.tarn.maintenance.Task;
 import dev.tarn.maintenance.collector.DeletionDao.Total;
+import dev.tarn.storage.Text;
 import dev.tarn.table.MetadataFile;
 import dev.tarn.table.retired.RetiredDao;
 import dev.tarn.table.retired.RetiredFile;
@@ -12,6 +13,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import org.apache.iceberg.exceptions.BadRequestException;
 
 /**
  * Deletes old files in a table's folders that none of its snapshots, current or retired, reaches.
@@ -51,7 +53,9 @@ public record OrphanFiles(Database database, Collector collector) implements Tas
                     .files()
                     .forEachFile(
                         file -> {
-                          if (file.modified().isBefore(cutoff)
+                          if (MetadataFile.isNamedAsOne(file.location())) {
+                            requireOwn(table, file.location());
+                          } else if (file.modified().isBefore(cutoff)
                               && mayBeOrphan(table, file.location())) {
                             list.addContent(file.location(), file.bytes());
                           }
@@ -66,14 +70,23 @@ public record OrphanFiles(Database database, Collector collector) implements Tas
         Instant.MAX);
   }
 
+  /** A table that was unregistered from this folder may live on in another catalog. */
+  private static void requireOwn(MaintainedTable table, String metadataFile) {
+    if (!MetadataFile.belongsTo(table.files(), metadataFile, table.metadata().uuid())
+        && table.files().read(metadataFile, 1).isPresent()) {
+      throw new BadRequestException(
+          "Cannot remove the orphans of %s: %s is not its metadata, so another table may have files in its folders. Delete that file if nothing uses it.",
+          table.entry().name(), Text.quote(metadataFile));
+    }
+  }
+
   /**
-   * Metadata files have a task of their own. Names that start with a dot or an underscore are other
-   * programs' checksums and logs, such as a stream's checkpoints, which no manifest lists.
+   * Names that start with a dot or an underscore are other programs' checksums and logs, such as a
+   * stream's checkpoints, which no manifest lists.
    */
   private static boolean mayBeOrphan(MaintainedTable table, String path) {
     return !path.endsWith("/")
         && !path.endsWith("/version-hint.text")
-        && !MetadataFile.isNamedAsOne(path)
         && table.entry().claims().stream()
             .filter(claim -> path.startsWith(claim.prefix()))
             .anyMatch(
