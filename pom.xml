@@ -392,6 +392,13 @@
       <version>3.55.1</version>
       <scope>provided</scope>
     </dependency>
+    <!-- Sends compactions to the Trino that the trino-url flag names. -->
+    <dependency>
+      <groupId>io.trino</groupId>
+      <artifactId>trino-jdbc</artifactId>
+      <version>483</version>
+      <scope>runtime</scope>
+    </dependency>
     <dependency>
       <groupId>com.zaxxer</groupId>
       <artifactId>HikariCP</artifactId>

@@ -421,6 +421,17 @@ paths:
     $ref: '#/components/pathItems/Retention'
 
   # Maintenance
+  /tarn/v1/projects/{project}/catalogs/{catalog}/compactions:
+    parameters: [{$ref: '#/components/parameters/project'}, {$ref: '#/components/parameters/catalog'}]
+    get:
+      summary: List the compactions that are due in maintained tables, as an engine's SQL
+      parameters:
+        - {$ref: '#/components/parameters/pageToken'}
+        - {$ref: '#/components/parameters/pageSize'}
+        - {name: engine, in: query, schema: {type: string, enum: [spark, trino], default: spark}}
+        - {name: all, in: query, description: Include the tables whose maintenance is off., schema: {type: boolean}}
+        - {name: engineCatalog, in: query, description: What the engine calls this catalog. Without it the statements use the session's., schema: {type: string}}
+      responses: {'200': {$ref: '#/components/responses/Compactions'}, default: {$ref: '#/components/responses/Error'}}
   /tarn/v1/projects/{project}/catalogs/{catalog}/maintenance:
     parameters: [{$ref: '#/components/parameters/project'}, {$ref: '#/components/parameters/catalog'}]
     $ref: '#/components/pathItems/Maintenance'
@@ -724,6 +735,14 @@ components:
     Maintenance:
       description: The switch.
       content: {application/json: {schema: {$ref: '#/components/schemas/Maintenance'}}}
+    Compactions:
+      description: A page of tables, which may be empty although more follow.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [tables, next-page-token]
+            properties: {tables: {type: array, items: {$ref: '#/components/schemas/DueCompaction'}}, next-page-token: {$ref: '#/components/schemas/NextPageToken'}}
     MaintenanceReport:
       description: What was done, or would be.
       content: {application/json: {schema: {$ref: '#/components/schemas/MaintenanceReport'}}}
@@ -915,6 +934,15 @@ components:
         enabled: {type: boolean}
         removeOrphansAfter: {type: string, pattern: '^\d{1,10}s$', description: 'At least a day. Without it, no orphan file is removed.'}
         inherited: {type: boolean, readOnly: true}
+    DueCompaction:
+      type: object
+      required: [namespace, name, summary, statements, skipped]
+      properties:
+        namespace: {type: array, items: {type: string}}
+        name: {type: string}
+        summary: {type: string}
+        statements: {type: array, items: {type: string}, description: To be run in this order.}
+        skipped: {type: string, description: Why there are no statements; empty if there are.}
     MaintainRequest:
       type: object
       properties: {dryRun: {type: boolean}}

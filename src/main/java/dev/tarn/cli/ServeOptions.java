@@ -10,6 +10,7 @@ import dev.tarn.db.DatabaseUrl;
 import dev.tarn.db.RegionSettings;
 import dev.tarn.db.StartupException;
 import dev.tarn.http.Tls;
+import dev.tarn.maintenance.compaction.TrinoUrl;
 import dev.tarn.server.Logging;
 import dev.tarn.server.Settings;
 import dev.tarn.storage.Text;
@@ -64,6 +65,12 @@ public final class ServeOptions {
       description =
           "How long the files of an expired snapshot stay, for running reads and roll-backs (default: 24h).")
   String deletionDelay = "24h";
+
+  @Option(
+      names = "--trino-url",
+      paramLabel = "JDBC_URL",
+      description = "The Trino that compacts maintained tables: jdbc:trino://HOST:PORT.")
+  String trinoUrl = "";
 
   @Option(
       names = "--rate-limit",
@@ -130,6 +137,7 @@ public final class ServeOptions {
         deletionDelay.strip().matches("(?i)0+ ?[smhd]?")
             ? Duration.ZERO
             : Flags.duration("--deletion-delay", deletionDelay),
+        trinoUrl.isBlank() ? null : TrinoUrl.parse(trinoUrl),
         rateLimit,
         metricsReaders.stream().map(Members::parse).collect(toSet()),
         federationHosts.stream().map(ServeOptions::hostAndPort).collect(toSet()));

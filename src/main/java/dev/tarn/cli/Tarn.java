@@ -12,6 +12,7 @@ import dev.tarn.cli.bench.BenchCommand;
 import dev.tarn.cli.catalog.ActivateCommand;
 import dev.tarn.cli.catalog.CatalogsCommand;
 import dev.tarn.cli.catalog.CheckCommand;
+import dev.tarn.cli.catalog.MaintenanceCommand;
 import dev.tarn.cli.catalog.NamespacesCommand;
 import dev.tarn.cli.catalog.TablesCommand;
 import dev.tarn.cli.catalog.ViewsCommand;
@@ -57,6 +58,7 @@ public final class Tarn {
           LineageCommand.class,
           ConsoleCommand.class,
           ImportCommand.class,
+          MaintenanceCommand.class,
           CheckCommand.class,
           ActivateCommand.class,
           RolesCommand.class,

@@ -11,6 +11,7 @@ import dev.tarn.db.Database;
 import dev.tarn.jobs.JobDao.Lane;
 import dev.tarn.jobs.JobDao.Lease;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -87,14 +88,19 @@ public final class JobQueue {
    * any other, by the registered handler.
    */
   public CompletableFuture<Void> runNow(Job job, Handler handler) {
+    return runNow(job, handler, Instant.MAX);
+  }
+
+  /** If another worker still has the job at that time, it is left to the registered handler. */
+  public CompletableFuture<Void> runNow(Job job, Handler handler, Instant giveUp) {
     return CompletableFuture.runAsync(
         () -> {
           Optional<Lease> lease = database.inTransaction(sql -> JobDao.leaseNow(sql, job));
-          while (lease.isEmpty()) {
+          while (lease.isEmpty() && Instant.now().isBefore(giveUp)) {
             Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(100));
             lease = database.inTransaction(sql -> JobDao.leaseNow(sql, job));
           }
-          run(lease.get(), handler);
+          lease.ifPresent(held -> run(held, handler));
         },
         workers);
   }

@@ -30,6 +30,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +42,9 @@ import org.jspecify.annotations.Nullable;
 public final class Maintainer {
   /** Passes a change of policy on to the jobs of the tables below it. */
   static final String POLICY_JOB = "apply-policy";
+
+  /** Runs the tasks that wait for an engine, so that a slow one holds up no other task. */
+  public static final String ENGINE_JOB = "compact";
 
   /** A table that keeps changing is looked at this often. */
   static final Duration AFTER_CHANGE = Duration.ofSeconds(10);
@@ -69,6 +73,7 @@ public final class Maintainer {
   private final JobQueue queue;
   private final MaintainedTable.Reader tables;
   private final List<Task> tasks;
+  private final List<Task> engineTasks;
   private final Set<UUID> writersCleaning = ConcurrentHashMap.newKeySet();
 
   public Maintainer(
@@ -76,43 +81,52 @@ public final class Maintainer {
       Resolver resolver,
       JobQueue queue,
       MaintainedTable.Reader tables,
-      List<Task> tasks) {
+      List<Task> tasks,
+      List<Task> engineTasks) {
     this.database = database;
     this.resolver = resolver;
     this.queue = queue;
     this.tables = tables;
     this.tasks = tasks;
+    this.engineTasks = engineTasks;
     queue.register(
         TableManagement.JOB,
         2,
-        (job, failures) -> new Round(Mode.BACKGROUND).run(Caller.TARN, job.subject()));
+        (job, failures) -> new Round(Mode.BACKGROUND, tasks).run(Caller.TARN, job.subject()));
     queue.register(POLICY_JOB, 1, (job, failures) -> applyPolicy(job));
+    queue.register(
+        ENGINE_JOB,
+        2,
+        (job, failures) -> new Round(Mode.BACKGROUND, engineTasks).run(Caller.TARN, job.subject()));
+  }
+
+  public static Job engineJob(Entry table) {
+    return new Job(ENGINE_JOB, table.catalog().id(), table.id());
   }
 
   /** Runs all that is due now, and waits up to a minute for it. */
   public Report maintain(Caller caller, EntryName name, boolean dryRun) {
     Entry table = resolver.entry(caller, Kind.TABLE, name, Permission.TABLES_UPDATE_DATA);
     PolicyTarget.of(table).requireServerIdentity("maintain a table");
-    Round round = new Round(dryRun ? Mode.DRY_RUN : Mode.NOW);
+    Mode mode = dryRun ? Mode.DRY_RUN : Mode.NOW;
+    Round own = new Round(mode, tasks);
+    Round onEngine = new Round(mode, engineTasks);
     if (!dryRun) {
       database.transact(
           sql -> AuditDao.record(sql, caller, "tables.maintain", table.resource(), ""));
     }
-    CompletableFuture<Boolean> done =
-        queue
-            .runNow(
-                TableManagement.job(table), (job, failures) -> round.run(Caller.TARN, table.id()))
-            // A task that failed says so in its run.
-            .handle(
-                (nothing, failure) -> {
-                  if (failure != null
-                      && round.runs.stream().allMatch(run -> run.error().isEmpty())) {
-                    throw new CompletionException(failure.getCause());
-                  }
-                  return true;
-                })
-            .completeOnTimeout(false, REQUEST_WAIT.toMillis(), TimeUnit.MILLISECONDS);
-    return new Report(Threads.join(done), round.skipped, List.copyOf(round.runs));
+    boolean done =
+        Threads.join(
+            own.start(TableManagement.job(table))
+                .thenCompose(
+                    nothing ->
+                        engineTasks.isEmpty()
+                            ? CompletableFuture.<Void>completedFuture(null)
+                            : onEngine.start(engineJob(table)))
+                .thenApply(nothing -> true)
+                .completeOnTimeout(false, REQUEST_WAIT.toMillis(), TimeUnit.MILLISECONDS));
+    return new Report(
+        done, own.skipped, Stream.concat(own.runs.stream(), onEngine.runs.stream()).toList());
   }
 
   public Status status(Caller caller, EntryName name) {
@@ -141,7 +155,7 @@ public final class Maintainer {
           queue
               .runNow(
                   TableManagement.job(table),
-                  (job, failures) -> new Round(Mode.NOW).run(caller, table.id()))
+                  (job, failures) -> new Round(Mode.NOW, tasks).run(caller, table.id()))
               .whenComplete((nothing, failure) -> writersCleaning.remove(table.id()));
     }
   }
@@ -173,13 +187,32 @@ public final class Maintainer {
   /** One pass over a table's tasks. One that fails does not stop those after it. */
   private final class Round {
     private final Mode mode;
+    private final List<Task> tasks;
     private final List<Run> runs = new CopyOnWriteArrayList<>();
     private final List<Instant> dueTimes = new ArrayList<>();
     private volatile String skipped = "";
     private @Nullable RuntimeException failure;
 
-    Round(Mode mode) {
+    Round(Mode mode, List<Task> tasks) {
       this.mode = mode;
+      this.tasks = tasks;
+    }
+
+    /** Takes the job's turn for a request, unless that request is long gone by then. */
+    CompletableFuture<Void> start(Job job) {
+      return queue
+          .runNow(
+              job,
+              (leased, failures) -> run(Caller.TARN, job.subject()),
+              Instant.now().plus(REQUEST_WAIT.multipliedBy(2)))
+          .exceptionally(
+              thrown -> {
+                // A task that failed says so in its run.
+                if (runs.stream().allMatch(run -> run.error().isEmpty())) {
+                  throw new CompletionException(thrown.getCause());
+                }
+                return null;
+              });
     }
 
     Optional<Duration> run(Caller caller, UUID id) {

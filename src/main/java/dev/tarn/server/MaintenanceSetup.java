@@ -8,6 +8,7 @@ import dev.tarn.maintenance.MaintainedTable;
 import dev.tarn.maintenance.Maintainer;
 import dev.tarn.maintenance.MaintenancePolicies;
 import dev.tarn.maintenance.MaintenanceRoutes;
+import dev.tarn.maintenance.Task;
 import dev.tarn.maintenance.collector.Collector;
 import dev.tarn.maintenance.collector.DeletionDao;
 import dev.tarn.maintenance.collector.OldMetadataFiles;
@@ -15,6 +16,11 @@ import dev.tarn.maintenance.collector.OrphanFiles;
 import dev.tarn.maintenance.collector.Purges;
 import dev.tarn.maintenance.collector.ReleasedFiles;
 import dev.tarn.maintenance.collector.Survey;
+import dev.tarn.maintenance.compaction.Compaction;
+import dev.tarn.maintenance.compaction.CompactionDao;
+import dev.tarn.maintenance.compaction.DueCompactions;
+import dev.tarn.maintenance.compaction.Planner;
+import dev.tarn.maintenance.compaction.TrinoUrl;
 import dev.tarn.maintenance.manifests.ManifestMerge;
 import dev.tarn.maintenance.retention.Expiry;
 import dev.tarn.maintenance.retention.RefExpiry;
@@ -23,6 +29,7 @@ import dev.tarn.maintenance.retention.RetentionRoutes;
 import dev.tarn.table.policy.OutsideFolderDao;
 import dev.tarn.table.retired.RetiredDao;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -34,18 +41,16 @@ final class MaintenanceSetup {
   final Retention retention;
   final Purges purges;
   private final Resolver resolver;
+  private final Planner planner = new Planner();
 
-  MaintenanceSetup(Operations tarn, Duration deletionDelay) {
+  MaintenanceSetup(Operations tarn, Settings settings) {
+    Duration deletionDelay = settings.deletionDelay();
     Database database = tarn.database;
     resolver = tarn.resolver;
     tables = new MaintainedTable.Reader(database, resolver, tarn.storage, tarn.metadataFiles);
     Collector collector = new Collector(database, tables, tarn.jobs.unboundedPool("collect"));
-    maintainer =
-        new Maintainer(
-            database,
-            resolver,
-            tarn.queue,
-            tables,
+    List<Task> tasks =
+        new ArrayList<>(
             List.of(
                 new ManifestMerge(tarn.commits, tarn.jobs.unboundedPool("merge")),
                 new RefExpiry(tarn.commits),
@@ -53,6 +58,18 @@ final class MaintenanceSetup {
                 new ReleasedFiles(database, collector),
                 new OldMetadataFiles(database, collector, deletionDelay),
                 new OrphanFiles(database, collector)));
+    List<Task> engineTasks = new ArrayList<>();
+    TrinoUrl trino = settings.trinoUrl();
+    if (trino != null) {
+      tasks.add(new Compaction.Request(database));
+      engineTasks.add(
+          new Compaction(tables, tarn.commits, planner, trino, tarn.jobs.unboundedPool("trino")));
+      // The flag may be new, and a table that no longer changes would wait a day for its next job.
+      if (database.isPrimary()) {
+        database.transact(CompactionDao::requestAll);
+      }
+    }
+    maintainer = new Maintainer(database, resolver, tarn.queue, tables, tasks, engineTasks);
     policies = new MaintenancePolicies(database, tarn.access);
     retention = new Retention(database, tarn.access, tables);
     purges = new Purges(database, tarn.access, resolver, tarn.storage, tarn.queue, collector);
@@ -76,6 +93,7 @@ final class MaintenanceSetup {
 
   List<Route> routes() {
     return Stream.of(
+            new DueCompactions(tables, planner).routes(),
             new RetentionRoutes(resolver, retention).routes(),
             new MaintenanceRoutes(resolver, policies, maintainer).routes())
         .flatMap(List::stream)

@@ -145,6 +145,6 @@ final class Operations {
     lineage = new Lineage(database, access, resolver, catalogs);
     recorder = new Recorder(database, access, resolver, catalogs);
     profiles = new Profiles(entries, metadataFiles, storage, jobs.pool("profile", 4));
-    maintenance = new MaintenanceSetup(this, settings.deletionDelay());
+    maintenance = new MaintenanceSetup(this, settings);
   }
 }

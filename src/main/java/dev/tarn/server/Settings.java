@@ -4,6 +4,7 @@ import com.google.common.net.HostAndPort;
 import dev.tarn.access.identity.SignInSettings;
 import dev.tarn.db.RegionSettings;
 import dev.tarn.http.Tls;
+import dev.tarn.maintenance.compaction.TrinoUrl;
 import java.time.Duration;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * How a server is set up.
  *
  * @param tls null for plain HTTP
+ * @param trinoUrl null if no engine compacts tables
  * @param rateLimit requests a second for each caller
  * @param federationHosts the remotes that may be private or plain HTTP
  */
@@ -24,6 +26,7 @@ public record Settings(
     SignInSettings signIn,
     Duration auditRetention,
     Duration deletionDelay,
+    @Nullable TrinoUrl trinoUrl,
     int rateLimit,
     Set<String> metricsReaders,
     Set<HostAndPort> federationHosts) {}

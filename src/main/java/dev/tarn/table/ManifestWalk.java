@@ -10,15 +10,22 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.GenericManifestFile;
 import org.apache.iceberg.GenericPartitionFieldSummary;
 import org.apache.iceberg.InternalData;
+import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.exceptions.NotFoundException;
@@ -45,6 +52,8 @@ public record ManifestWalk(ConfinedFiles files, Budget budget) {
               Types.StructType.of(DataFile.FILE_PATH, DataFile.FILE_FORMAT, DataFile.FILE_SIZE)),
           Types.NestedField.optional(3, "sequence_number", Types.LongType.get()));
 
+  private static final List<String> LIVE_COLUMNS =
+      List.of("content", "file_path", "partition", "record_count", "file_size_in_bytes");
   private static final int ADDED = 1;
   private static final int DELETED = 2;
 
@@ -93,19 +102,45 @@ public record ManifestWalk(ConfinedFiles files, Budget budget) {
   }
 
   public void forEachFile(ManifestFile manifest, Consumer<Listed> visitor) {
+    this.<StructLike, Listed>read(
+        manifest,
+        () ->
+            InternalData.read(FileFormat.AVRO, files.manifests().newInputFile(manifest))
+                .project(ENTRY)
+                .build(),
+        ManifestWalk::listed,
+        visitor);
+  }
+
+  /** Takes the table's specs, and in return gives partitions, row counts and sequence numbers. */
+  public void forEachLiveFile(
+      ManifestFile manifest, Map<Integer, PartitionSpec> specs, Consumer<ContentFile<?>> visitor) {
+    this.<ContentFile<?>, ContentFile<?>>read(
+        manifest,
+        () ->
+            manifest.content() == ManifestContent.DATA
+                ? ManifestFiles.read(manifest, files.manifests(), specs).select(LIVE_COLUMNS)
+                : ManifestFiles.readDeleteManifest(manifest, files.manifests(), specs)
+                    .select(LIVE_COLUMNS),
+        file -> file,
+        visitor);
+  }
+
+  private <R, T> void read(
+      ManifestFile manifest,
+      Supplier<CloseableIterable<? extends R>> open,
+      Function<R, T> convert,
+      Consumer<T> visitor) {
     int megabytes = (int) Math.max(0, Math.min(manifest.length() >> 20, MEGABYTES_AT_ONCE));
     if (!Uninterruptibles.tryAcquireUninterruptibly(
         budget.megabytes, megabytes, Duration.ofSeconds(30))) {
       throw new OverloadedException("The server is busy reading other large manifests.");
     }
-    try (CloseableIterable<StructLike> entries =
-        InternalData.read(FileFormat.AVRO, files.manifests().newInputFile(manifest))
-            .project(ENTRY)
-            .build()) {
-      Iterator<StructLike> rows = parsing(manifest.path(), entries::iterator);
+    try (CloseableIterable<? extends R> entries = open.get()) {
+      Iterator<? extends R> rows = parsing(manifest.path(), entries::iterator);
       // The visitor runs outside of parsing, so that its own failures are not blamed on the file.
       while (parsing(manifest.path(), rows::hasNext)) {
-        visitor.accept(parsing(manifest.path(), () -> listed(rows.next())));
+        visitor.accept(parsing(manifest.path(), () -> convert.apply(rows.next())));
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -246,6 +246,7 @@ class BackupTest {
                         "deletion_list",
                         "doomed_file",
                         "maintenance_pause",
+                        "compacted_partition",
                         "flyway_schema_history")
                     .contains(table))
         .containsExactlyInAnyOrderElementsOf(

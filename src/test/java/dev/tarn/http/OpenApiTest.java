@@ -259,6 +259,7 @@ class OpenApiTest {
     String version = ok("GET /tarn/v1/" + TABLE + "/history?pageSize=2").at("/commits/1/version");
     ok("POST /tarn/v1/" + TABLE + "/rollback", "{`version`:" + version + "}");
     ok("GET /tarn/v1/" + NAMESPACE + "/tables");
+    ok("GET /tarn/v1/" + CATALOG + "/compactions");
     ok("GET /tarn/v1/" + CATALOG + "/check");
     ok("POST /tarn/v1/" + CATALOG + "/check/{id}:catchUp");
     ok("POST /tarn/v1/" + CATALOG + "/check/{id}:accept");

@@ -23,6 +23,7 @@ import dev.tarn.maintenance.MaintenancePolicy;
 import dev.tarn.maintenance.MaintenanceRoutes;
 import dev.tarn.maintenance.check.Finding;
 import dev.tarn.maintenance.check.InventoryDao;
+import dev.tarn.maintenance.compaction.DueCompactions;
 import dev.tarn.maintenance.retention.Retention;
 import dev.tarn.maintenance.retention.RetentionRoutes;
 import dev.tarn.profile.Profile;
@@ -69,6 +70,7 @@ class WireRecordsTest {
           entry("/schemas/Retention", RetentionRoutes.SetRequest.class),
           entry("/schemas/RetentionPreview", Retention.Preview.class),
           entry("/schemas/Maintenance", MaintenancePolicy.class),
+          entry("/schemas/DueCompaction", DueCompactions.Due.class),
           entry("/schemas/MaintainRequest", MaintenanceRoutes.MaintainRequest.class),
           entry("/schemas/MaintenanceReport", Maintainer.Report.class),
           entry("/schemas/MaintenanceStatus", Maintainer.Status.class),

@@ -1,11 +1,12 @@
 package dev.tarn.table.policy;
 
+import static dev.tarn.table.SparkSql.literal;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tarn.catalog.Entry;
 import dev.tarn.storage.Text;
+import dev.tarn.table.SparkSql;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -150,14 +151,7 @@ public final class SizeAdvice {
   }
 
   private String identifier() {
-    return Stream.concat(table.name().namespace().levels().stream(), Stream.of(table.name().name()))
-        .map(part -> part.matches("[A-Za-z_]\\w*") ? part : "`" + part.replace("`", "``") + "`")
-        .collect(joining("."));
-  }
-
-  private static String literal(String text) {
-    // Spark expands ${...} before it parses a statement, even inside a string.
-    return "'" + text.replace("\\", "\\\\").replace("'", "\\'").replace("${", "$\\{") + "'";
+    return SparkSql.identifier(table.name());
   }
 
   private int bytes(String... fields) {
