@@ -113,6 +113,7 @@ class RollBackRetiredTest {
     rollBack().refused(400, "data (1 files)");
 
     release();
+    lake.tarn().post(T + ":maintain", "{}").ok();
     rollBack().refused(400, old.snapshotId() + " has expired");
     assertThat(metadata().snapshot(old.snapshotId())).isNull();
   }
