@@ -178,6 +178,12 @@ public final class Maintainer {
     }
   }
 
+  private boolean isWanted(MaintainedTable table) {
+    return table.maintained()
+        || TableManagement.isSwitched(Map.of(), table.metadata().properties())
+        || database.query(sql -> MaintenanceDao.hasRetention(sql, table.entry().resource()));
+  }
+
   private enum Mode {
     BACKGROUND,
     NOW,
@@ -232,7 +238,7 @@ public final class Maintainer {
         }
         if (!table.obstacle().isEmpty()) {
           skipped = table.obstacle();
-          return Optional.of(AFTER_OBSTACLE);
+          return isWanted(table) ? Optional.of(AFTER_OBSTACLE) : Optional.empty();
         }
         if (pauses.containsKey(task.name())) {
           dueTimes.add(pauses.get(task.name()));

@@ -119,6 +119,24 @@ public final class MaintenanceDao {
         Maintainer.POLICY_JOB);
   }
 
+  /** Wakes the job of a table that was held after a restore, or of every table. */
+  public static void wake(Handle sql, Optional<UUID> table) {
+    String wake = "update job set due_at = now() where kind = ? and lease is null";
+    if (table.isPresent()) {
+      sql.execute(wake + " and subject = ?", TableManagement.JOB, table.get());
+    } else {
+      sql.execute(wake, TableManagement.JOB);
+    }
+  }
+
+  static boolean hasRetention(Handle sql, Resource resource) {
+    return sql.select(
+            "select exists (select from retention_policy where resource_id = any(?))",
+            (Object) resource.ancestorIds().toArray(UUID[]::new))
+        .mapTo(Boolean.class)
+        .one();
+  }
+
   static void endPauses(Handle sql, Collection<UUID> tables) {
     sql.execute(
         "delete from maintenance_pause where entry_id = any(?)",

@@ -11,6 +11,7 @@ import dev.tarn.catalog.Rows;
 import dev.tarn.change.EntryStateDao;
 import dev.tarn.change.EntryStateDao.Flag;
 import dev.tarn.db.Page;
+import dev.tarn.maintenance.MaintenanceDao;
 import dev.tarn.storage.Location;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -86,6 +87,7 @@ final class PointerDao {
 
   static void release(Handle sql, UUID id) {
     EntryStateDao.setFlag(sql, id, Flag.UNSOUND, false);
+    MaintenanceDao.wake(sql, Optional.of(id));
   }
 
   private static StoredPointer read(ResultSet row, StatementContext context) throws SQLException {

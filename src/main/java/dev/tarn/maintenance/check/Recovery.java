@@ -19,6 +19,7 @@ import dev.tarn.db.Activation;
 import dev.tarn.db.Database;
 import dev.tarn.db.Page;
 import dev.tarn.history.LiveFiles;
+import dev.tarn.maintenance.MaintenanceDao;
 import dev.tarn.maintenance.check.Finding.State;
 import dev.tarn.storage.ConfinedFiles;
 import dev.tarn.storage.Location;
@@ -191,6 +192,7 @@ public record Recovery(
           held.forEach(found -> PointerDao.hold(sql, found.stored().id(), found.later()));
           if (page.resumeAfter() == null) {
             Activation.activate(sql);
+            MaintenanceDao.wake(sql, Optional.empty());
             AuditDao.record(sql, caller, "database.activate", "database", "");
           }
         });

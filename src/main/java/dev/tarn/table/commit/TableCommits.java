@@ -134,14 +134,17 @@ public final class TableCommits {
       return entries.loadAgain(caller, entry.catalog().name(), entry.id());
     }
     TableMetadata metadata =
-        new NewTable(
-                table.name(),
-                table.schema(),
-                table.spec(),
-                table.order(),
-                idAndLocation.get(1),
-                table.properties())
-            .toMetadata(entry);
+        DefaultProperties.addTo(
+            entry,
+            null,
+            new NewTable(
+                    table.name(),
+                    table.schema(),
+                    table.spec(),
+                    table.order(),
+                    idAndLocation.get(1),
+                    table.properties())
+                .toMetadata(entry));
     return new LoadedMetadata(
         entry,
         MetadataFile.next(
