@@ -366,6 +366,21 @@ paths:
       parameters: [{$ref: '#/components/parameters/key'}]
       requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/EntryName'}}}}
       responses: {'200': {$ref: '#/components/responses/EntryName'}, default: {$ref: '#/components/responses/Error'}}
+  /tarn/v1/projects/{project}/catalogs/{catalog}/dropped/{id}:purge:
+    parameters: [{$ref: '#/components/parameters/project'}, {$ref: '#/components/parameters/catalog'}, {$ref: '#/components/parameters/id'}]
+    post:
+      summary: Delete a dropped table's files, after the catalog's purge delay
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/PurgeRequest'}}}}
+      responses: {'200': {$ref: '#/components/responses/Purging'}, default: {$ref: '#/components/responses/Error'}}
+  /tarn/v1/projects/{project}/catalogs/{catalog}/namespaces/{namespace}/tables/{table}/protection:
+    parameters: [{$ref: '#/components/parameters/project'}, {$ref: '#/components/parameters/catalog'}, {$ref: '#/components/parameters/namespace'}, {$ref: '#/components/parameters/table'}]
+    get:
+      summary: Whether the table refuses to be dropped, purged or unregistered
+      responses: {'200': {$ref: '#/components/responses/Protection'}, default: {$ref: '#/components/responses/Error'}}
+    put:
+      summary: Protect the table, or lift its protection
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/Protection'}}}}
+      responses: {'200': {$ref: '#/components/responses/Protection'}, default: {$ref: '#/components/responses/Error'}}
   /tarn/v1/projects/{project}/catalogs/{catalog}/check:
     parameters: [{$ref: '#/components/parameters/project'}, {$ref: '#/components/parameters/catalog'}]
     get:
@@ -749,6 +764,12 @@ components:
     MaintenanceStatus:
       description: The table's maintenance.
       content: {application/json: {schema: {$ref: '#/components/schemas/MaintenanceStatus'}}}
+    Protection:
+      description: The table's protection.
+      content: {application/json: {schema: {$ref: '#/components/schemas/Protection'}}}
+    Purging:
+      description: When the files will be deleted. Without a time, that has begun.
+      content: {application/json: {schema: {type: object, properties: {purgeTime: {type: string, format: date-time}}}}}
     TakenOver:
       description: How many tables were borrowed until now.
       content: {application/json: {schema: {type: object, required: [tables], properties: {tables: {type: integer}}}}}
@@ -803,6 +824,7 @@ components:
         biglake-service-account: {type: string, description: The identity that needs access to the buckets.}
         description: {type: string, maxLength: 1024}
         max-metadata-bytes: {type: integer, minimum: 1024, maximum: 67108864, default: 1048576}
+        purge-delay: {type: string, pattern: '^\d{1,10}s$', default: 0s, description: 'How long a purged table can be restored before its files are deleted; at most 30 days.'}
         storage-regions: {$ref: '#/components/schemas/Strings', readOnly: true}
         create-time: {type: string, format: date-time, readOnly: true}
         update-time: {type: string, format: date-time, readOnly: true}
@@ -888,7 +910,10 @@ components:
         member: {type: string, description: Who dropped it.}
         dropTime: {type: string, format: date-time}
         expireTime: {type: string, format: date-time}
+        purgeTime: {type: string, format: date-time, description: 'When its files will be deleted, if a purge waits.'}
         restorable: {type: boolean, description: False if its metadata file or a manifest list is known to be gone. A restore checks every file.}
+    PurgeRequest: {type: object, properties: {now: {type: boolean, description: 'Skip the delay, which takes tables.setIamPolicy.'}}}
+    Protection: {type: object, required: [enabled], properties: {enabled: {type: boolean}}}
     EntryName: {type: object, properties: {namespace: {$ref: '#/components/schemas/Strings'}, name: {type: string}}}
     Finding:
       type: object
@@ -908,6 +933,7 @@ components:
         metadataBytes: {type: integer}
         maxMetadataBytes: {type: integer}
         borrowed: {type: boolean, description: 'It was imported, and has not been taken over.'}
+        protected: {type: boolean, description: It refuses to be dropped.}
         nearLimit: {type: boolean, description: Past 80% of the limit.}
         updateTime: {type: string, format: date-time}
     Commit:

@@ -9,18 +9,18 @@
 @if(page.isEmpty())
   <div class="card blank">
     <h2>Nothing to restore</h2>
-    <p>A table or view that is dropped without purge waits here for ${Undrop.WINDOW.toDays()} days.</p>
+    <p>A table or view that is dropped without purge waits here for ${Undrop.WINDOW.toDays()} days, and a purged table for the catalog’s purge delay.</p>
   </div>
 @else
   <section class="card">
-    <header><h2>Dropped in the last ${Undrop.WINDOW.toDays()} days</h2></header>
+    <header><h2>Dropped tables and views</h2></header>
     <ul class="rows">
       @for(var row : page.items())
         !{var dropped = row.dropped(); var name = String.join(".", dropped.levels()) + "." + dropped.name();}
         <li>
           <div class="grow">
             <span class="name">@template.part.icon(name = dropped.kind() == Kind.TABLE ? "table" : "view")<span>${name}</span></span>
-            <p class="under">Dropped @template.part.ago(dropped.time()) by ${dropped.member()}. Kept until ${Formats.time(dropped.time().plus(Undrop.WINDOW))}.</p>
+            <p class="under">Dropped @template.part.ago(dropped.time()) by ${dropped.member()}. ${dropped.purgeTime() == null ? "Kept until" : "Its files will be deleted at"} ${Formats.time(dropped.expireTime())}.</p>
           </div>
           @if(!row.hasFiles())
             <span class="tag">Its files are gone</span>
@@ -30,6 +30,23 @@
               <input type="hidden" name="id" value="${dropped.id().toString()}">
               <input name="name" placeholder="New name (optional)" aria-label="New name for ${name}" autocomplete="off">
               <button aria-label="Restore ${name}">Restore</button>
+            </form>
+          @endif
+          @if(row.mayPurge())
+            !{var now = dropped.purgeTime() != null; var delay = view.place().inCatalog().settings().purgeDelay(); var dialog = "purge-" + dropped.id();}
+            <button class="quiet" popovertarget="${dialog}" aria-label="Purge ${name}…">Purge…</button>
+            <form id="${dialog}" class="card pad" method="post" popover>
+              <div class="stack">
+                @template.part.csrf(view)
+                <h2>Purge ${name}?</h2>
+                <input type="hidden" name="id" value="${dropped.id().toString()}">
+                <input type="hidden" name="now" value="${String.valueOf(now)}">
+                <p>${now || delay.isZero() ? "Its files are deleted now. This cannot be undone." : "Its files are deleted in " + Formats.length(delay) + ". Until then it can be restored."}</p>
+                <div class="actions">
+                  <button class="primary" name="do" value="purge">Purge</button>
+                  <button class="quiet" type="button" popovertarget="${dialog}" popovertargetaction="hide" autofocus>Cancel</button>
+                </div>
+              </div>
             </form>
           @endif
         </li>

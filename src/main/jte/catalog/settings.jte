@@ -25,6 +25,7 @@
         <div><dt>Locations</dt>@for(var location : settings.locations())<dd class="mono">${location.toString()}</dd>@endfor</div>
         <div><dt>Access to files</dt><dd>${CatalogList.mode(settings)}</dd></div>
         <div><dt>Metadata limit</dt><dd>${Formats.bytes(settings.maxMetadataBytes())} for each table</dd></div>
+        <div><dt>Purges</dt><dd>${settings.purgeDelay().isZero() ? "Delete files at once" : "Can be undone for " + Formats.length(settings.purgeDelay())}</dd></div>
       @else
         <div><dt>Remote</dt><dd class="mono">${CatalogList.home(settings)}</dd><dd class="mono">${federation.remote().warehouse()}</dd></div>
         <div><dt>Namespaces</dt>@for(var filter : federation.namespaceFilters())<dd class="mono">${filter}</dd>@else<dd>All</dd>@endfor</div>

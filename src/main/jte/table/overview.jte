@@ -8,6 +8,9 @@
 !{var table = page.table(); var current = table.currentSnapshot(); var size = page.size();}
 !{var deletes = SnapshotRow.figure(current, "total-delete-files");}
 @if(table.properties().containsKey("comment"))<p class="muted">${table.properties().get("comment")}</p>@endif
+@if(size.isProtected())
+  <p class="note good">This table is protected: it cannot be dropped, purged or unregistered until an admin runs <code>tarn tables unprotect</code>.</p>
+@endif
 @if(size.borrowed())
   <p class="note warn">This table is borrowed from the catalog that it was imported from. It takes commits, but cannot be dropped or lose snapshots, and Tarn deletes none of its files. Once nothing uses it there, run <code>tarn import --take-over</code> or <code>tarn tables take-over</code>.</p>
 @endif

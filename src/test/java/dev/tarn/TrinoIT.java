@@ -199,6 +199,24 @@ class TrinoIT {
   }
 
   @Test
+  void aPurgeDelayBringsItsDropUnderTheUndo() {
+    Lake lake = lakes.get("files");
+    trino.sql("CREATE TABLE files.ns.oops AS SELECT 7 AS id");
+    String id = lake.load("oops").at("/metadata/table-uuid");
+    lake.patch("{`purge-delay`:`3600s`}").ok();
+    try {
+      trino.sql("DROP TABLE files.ns.oops");
+    } finally {
+      lake.patch("{`purge-delay`:`0s`}").ok();
+    }
+
+    lake.tarn().post("/dropped/" + id + ":restore", "{}").ok();
+
+    assertThat(rows("files.ns.oops")).containsExactly("7");
+    trino.sql("DROP TABLE files.ns.oops");
+  }
+
+  @Test
   void readsNestedNamespacesAndNeedsASettingForCapitals() {
     Api catalog = lakes.get("files").withNamespace("ns", "inner").api();
     catalog.post("/namespaces/ns%1Finner/tables", Lake.table("quiet")).ok();

@@ -6,6 +6,7 @@ import dev.tarn.catalog.remote.FederationSettings;
 import dev.tarn.storage.Location;
 import dev.tarn.storage.Storage;
 import dev.tarn.storage.StorageIdentity;
+import java.time.Duration;
 import java.util.List;
 import org.apache.iceberg.exceptions.ForbiddenException;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param locations where tables may lie, the default location first; none if it is federated
  * @param serviceAccount the Google account that the server impersonates, or null for its own
+ * @param purgeDelay how long a purged table can be restored before its files are deleted
  */
 public record CatalogSettings(
     Type type,
@@ -24,7 +26,8 @@ public record CatalogSettings(
     @Nullable String serviceAccount,
     String description,
     String primaryLocation,
-    int maxMetadataBytes) {
+    int maxMetadataBytes,
+    Duration purgeDelay) {
   public static final int DEFAULT_MAX_METADATA_BYTES = 1 << 20;
 
   /** One bucket that gives the catalog its name, any number of locations, or a remote catalog. */
@@ -81,7 +84,8 @@ public record CatalogSettings(
         null,
         description,
         primaryLocation,
-        maxMetadataBytes);
+        maxMetadataBytes,
+        purgeDelay);
   }
 
   public CatalogSettings with(FederationSettings other) {
@@ -93,7 +97,8 @@ public record CatalogSettings(
         serviceAccount,
         description,
         primaryLocation,
-        maxMetadataBytes);
+        maxMetadataBytes,
+        purgeDelay);
   }
 
   /** Who reaches storage for this caller. In end-user mode that is never the server. */

@@ -6,6 +6,7 @@ import dev.tarn.change.Pointer;
 import dev.tarn.storage.Location;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.UUID;
@@ -35,7 +36,8 @@ public final class Rows {
             row.getString("service_account"),
             row.getString("description"),
             row.getString("primary_location"),
-            row.getInt("max_metadata_bytes")),
+            row.getInt("max_metadata_bytes"),
+            Duration.ofSeconds(row.getInt("purge_delay_seconds"))),
         row.getLong("version"),
         row.getObject("created_at", OffsetDateTime.class).toInstant(),
         row.getObject("updated_at", OffsetDateTime.class).toInstant());

@@ -5,6 +5,7 @@ import dev.tarn.access.Caller;
 import dev.tarn.change.Values.OfEntry;
 import java.util.List;
 import java.util.function.Consumer;
+import org.apache.iceberg.exceptions.BadRequestException;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
@@ -55,7 +56,24 @@ public record Change(
 
   /** Frees the name of a table or view, by a drop, a purge or an unregister. */
   public static Change drop(Caller caller, Action action, Subject entry, Pointer last) {
-    return of(caller, action, entry, new OfEntry(null, null, null, null), last.location());
+    return of(caller, action, entry, new OfEntry(null, null, null, null), last.location())
+        .unlessProtected(action.verb(), entry);
+  }
+
+  /**
+   * Refuses the change to a protected table. It looks once the row is locked, so no race gets past.
+   */
+  public Change unlessProtected(String verb, Subject entry) {
+    return entry.kind() != Subject.Kind.TABLE
+        ? this
+        : then(
+            sql -> {
+              if (EntryStateDao.isProtected(sql, entry.id())) {
+                throw new BadRequestException(
+                    "Cannot %s %s.%s: it is protected. Have an admin run 'tarn tables unprotect' first.",
+                    verb, String.join(".", entry.namespace()), entry.name());
+              }
+            });
   }
 
   /** Makes a rename or a drop apply only if nothing has been committed since this version. */

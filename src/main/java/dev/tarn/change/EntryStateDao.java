@@ -1,6 +1,9 @@
 package dev.tarn.change;
 
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +40,49 @@ public final class EntryStateDao {
         table);
   }
 
+  public static boolean isProtected(Handle sql, UUID entry) {
+    return sql.select("select exists (select from entry where id = ? and protected)", entry)
+        .mapTo(Boolean.class)
+        .one();
+  }
+
+  /** Returns false if the table is no longer live. */
+  public static boolean setProtected(Handle sql, UUID table, boolean value) {
+    return sql.execute(
+            "update entry set protected = ? where id = ? and state = 'LIVE'", value, table)
+        == 1;
+  }
+
+  /**
+   * Sets when a dropped table's files are to be deleted, unless an earlier time is set, and returns
+   * the time. Empty if the table is not dropped. A restore clears the time.
+   */
+  public static Optional<Instant> schedulePurge(Handle sql, UUID table, Duration delay) {
+    return sql.select(
+            """
+            update entry set purge_at = least(purge_at, now() + ? * interval '1 ms')
+            where id = ? and state = 'DROPPED' returning purge_at
+            """,
+            delay.toMillis(),
+            table)
+        .mapTo(Instant.class)
+        .findOne();
+  }
+
+  public static void cancelPurge(Handle sql, UUID table) {
+    sql.execute("update entry set purge_at = null where id = ?", table);
+  }
+
+  /** Begins a purge if it is due. The new version makes a restore that is under way fail. */
+  public static void startPurge(Handle sql, UUID table) {
+    sql.execute(
+        """
+        update entry set state = 'PURGING', purge_at = null, version = version + 1
+        where id = ? and state = 'DROPPED' and purge_at <= now()
+        """,
+        table);
+  }
+
   public static void finishPurge(Handle sql, UUID table) {
     sql.execute("update entry set state = 'GONE' where id = ? and state = 'PURGING'", table);
   }
@@ -62,13 +108,13 @@ public final class EntryStateDao {
     return sql.execute(
         """
         delete from entry where id in (
-          select id from entry where released_at < now() - interval '7 days' and state <> 'PURGING'
+          select id from entry where released_at < now() - interval '7 days' and state <> 'PURGING' and purge_at is null
           limit 1000 for update skip locked)
         """);
   }
 
   /** Holds an entry as it is until the transaction ends; false if it has changed. */
-  static boolean hold(Handle sql, UUID entry, @Nullable Long version) {
+  public static boolean hold(Handle sql, UUID entry, @Nullable Long version) {
     return sql.select(
             "select true from entry where id = ? and version = ? for no key update", entry, version)
         .mapTo(Boolean.class)

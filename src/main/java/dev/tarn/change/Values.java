@@ -43,6 +43,7 @@ public sealed interface Values {
       String description,
       String primaryLocation,
       int maxMetadataBytes,
+      long purgeDelaySeconds,
       @Nullable String federation)
       implements Values {}
 }

@@ -10,6 +10,8 @@ public enum FlashMessage {
   MODE("The credential mode is saved."),
   GRANT("The role is granted."),
   REVOKE("The role is removed."),
+  PURGE("Purged. A large table's files take a while to go."),
+  PURGE_LATER("It will be purged once the catalog's delay is over, unless it is restored."),
   RESTORE("Restored. Its own grants ended with the drop, so give them again if they are needed."),
   ROLL_BACK("Rolled back, by a new commit that can itself be rolled back.");
 

@@ -66,6 +66,17 @@ public final class Formats {
     return TIME.format(time);
   }
 
+  /** In the largest unit that measures it exactly. */
+  public static String length(Duration length) {
+    long seconds = length.toSeconds();
+    if (seconds % 3600 == 0) {
+      return seconds % 86_400 == 0
+          ? count(length.toDays(), "day")
+          : count(length.toHours(), "hour");
+    }
+    return seconds % 60 == 0 ? count(length.toMinutes(), "minute") : count(seconds, "second");
+  }
+
   public static String ago(Instant time) {
     Duration age = Duration.between(time, Instant.now());
     if (age.toMinutes() < 0 || age.toDays() > 30) {

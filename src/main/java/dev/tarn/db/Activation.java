@@ -14,11 +14,14 @@ public final class Activation {
   static final String MARK_RESTORED =
       "insert into setup_step values ('restored') on conflict do nothing";
 
-  /** Acts on that mark, in the latest schema: nothing is deleted, and no table is trusted. */
+  /**
+   * Acts on that mark, in the latest schema: nothing is deleted, and no table is trusted. A purge
+   * that was waiting is called off, since its table may have been restored after the backup.
+   */
   static final String HOLD_IF_RESTORED =
       """
       with mark as (delete from setup_step where name = 'restored' returning name),
-           held as (update entry set unsound = true where state in ('LIVE', 'DROPPED') and exists (select from mark))
+           held as (update entry set unsound = true, purge_at = null where state in ('LIVE', 'DROPPED') and exists (select from mark))
       update activation set active = false where exists (select from mark)
       """;
 

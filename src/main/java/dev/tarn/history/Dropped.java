@@ -8,11 +8,13 @@ import dev.tarn.storage.Location;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A table or view that was dropped without purge, and can be restored.
+ * A table or view that was dropped, and can still be restored.
  *
  * @param home whose grants cover it: its namespace, or its catalog if that is gone too
+ * @param purgeTime when its files are to be deleted; null if they stay
  */
 public record Dropped(
     UUID id,
@@ -25,4 +27,10 @@ public record Dropped(
     Pointer pointer,
     Entry.Flags flags,
     String member,
-    Instant time) {}
+    Instant time,
+    @Nullable Instant purgeTime) {
+  /** Until when it can be restored. */
+  public Instant expireTime() {
+    return purgeTime == null ? time.plus(Undrop.WINDOW) : purgeTime;
+  }
+}

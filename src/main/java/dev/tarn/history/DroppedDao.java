@@ -21,7 +21,7 @@ final class DroppedDao {
       """
       select e.*, n.lineage, array(select prefix from claim where entry_id = e.id order by prefix) as claims
       from entry e left join namespace n on n.id = e.namespace_id
-      where e.catalog_id = ? and e.state = 'DROPPED' and e.released_at > now() - interval '7 days'
+      where e.catalog_id = ? and e.state = 'DROPPED' and (e.released_at > now() - interval '7 days' or e.purge_at is not null)
       """;
 
   private DroppedDao() {}
@@ -53,6 +53,7 @@ final class DroppedDao {
                     "namespaces",
                     String.join(NamespaceName.SEPARATOR, levels),
                     List.of((UUID[]) row.getArray("lineage").getArray()));
+    OffsetDateTime purgeTime = row.getObject("purge_at", OffsetDateTime.class);
     return new Dropped(
         row.getObject("id", UUID.class),
         Kind.valueOf(row.getString("kind")),
@@ -64,6 +65,7 @@ final class DroppedDao {
         requireNonNull(Rows.pointer(row)),
         Rows.flags(row),
         row.getString("updated_by"),
-        row.getObject("released_at", OffsetDateTime.class).toInstant());
+        row.getObject("released_at", OffsetDateTime.class).toInstant(),
+        purgeTime == null ? null : purgeTime.toInstant());
   }
 }

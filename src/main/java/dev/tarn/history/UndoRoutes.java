@@ -21,6 +21,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** Bringing back what was dropped, and what a table was before. */
 public record UndoRoutes(Undrop undrop, History history, RollBacks rollBacks, Entries entries) {
@@ -35,6 +36,7 @@ public record UndoRoutes(Undrop undrop, History history, RollBacks rollBacks, En
       String member,
       Instant dropTime,
       Instant expireTime,
+      @Nullable Instant purgeTime,
       boolean restorable) {}
 
   /** Where an entry is restored; in a request, an empty field means where it was. */
@@ -72,7 +74,8 @@ public record UndoRoutes(Undrop undrop, History history, RollBacks rollBacks, En
                 dropped.name(),
                 dropped.member(),
                 dropped.time(),
-                dropped.time().plus(Undrop.WINDOW),
+                dropped.expireTime(),
+                dropped.purgeTime(),
                 !lost.contains(dropped.id())));
   }
 

@@ -57,16 +57,22 @@ public record Undrop(Database database, Access access, Resolver resolver, Storag
     return DroppedFiles.gone(listed, dropped -> catalog.files(storage, caller, dropped.claims()));
   }
 
-  /** Restores an entry, under its old namespace and name where the new ones are empty. */
-  public Entry restore(
-      Caller caller, CatalogName catalogName, UUID id, List<String> levels, String newName) {
-    Catalog catalog = resolver.visibleCatalog(caller, catalogName);
+  /** A dropped entry whose data the caller may write. */
+  public Dropped find(Caller caller, Catalog catalog, UUID id) {
     Dropped dropped =
         database
             .query(sql -> DroppedDao.find(sql, catalog, id))
             .filter(found -> access.allows(caller, found.home(), TABLES_LIST))
             .orElseThrow(() -> gone(id));
     access.require(caller, dropped.home(), TABLES_UPDATE_DATA);
+    return dropped;
+  }
+
+  /** Restores an entry, under its old namespace and name where the new ones are empty. */
+  public Entry restore(
+      Caller caller, CatalogName catalogName, UUID id, List<String> levels, String newName) {
+    Catalog catalog = resolver.visibleCatalog(caller, catalogName);
+    Dropped dropped = find(caller, catalog, id);
     EntryName name =
         new EntryName(
             new NamespaceName(catalogName, levels.isEmpty() ? dropped.levels() : levels),
@@ -103,7 +109,7 @@ public record Undrop(Database database, Access access, Resolver resolver, Storag
     return entry;
   }
 
-  private static NotFoundException gone(UUID id) {
+  public static NotFoundException gone(UUID id) {
     return new NotFoundException(
         "No dropped table or view has the id %s. One that was purged, was dropped over seven days ago, or whose location"
             + " was taken again cannot be restored.",

@@ -50,6 +50,7 @@ final class ApiRoutes {
                     new TakeOvers(tarn.database, tarn.resolver))
                 .routes(),
             new UndoRoutes(tarn.undrop, tarn.history, tarn.rollBacks, tarn.entries).routes(),
+            tarn.protection.routes(),
             tarn.maintenance.routes(),
             new CatalogRoutes(
                     tarn.catalogs,

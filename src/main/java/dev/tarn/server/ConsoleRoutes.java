@@ -34,7 +34,13 @@ final class ConsoleRoutes {
                     new NamespacePages(places, tarn.reader, tarn.namespaces, tarn.inventory)
                         .screens(),
                     new AccessPages(places, tarn.policies, tarn.roles).screens(),
-                    new TablePages(places, browsing, tarn.history, tarn.rollBacks, tarn.resolver)
+                    new TablePages(
+                            places,
+                            browsing,
+                            tarn.history,
+                            tarn.rollBacks,
+                            tarn.resolver,
+                            tarn.protection)
                         .screens(),
                     List.of(
                         new NewCatalogPage(tarn.catalogs, tarn.federated).screen(),
@@ -46,7 +52,8 @@ final class ConsoleRoutes {
                                 tarn.refreshStatuses)
                             .screen(),
                         new ConnectPage(places, tarn.catalogs, cookies).screen(),
-                        new DroppedPage(places, tarn.access, tarn.undrop).screen(),
+                        new DroppedPage(places, tarn.access, tarn.undrop, tarn.maintenance.purges)
+                            .screen(),
                         new SearchPage(tarn.search).screen(),
                         new ProfilePage(places, tarn.profiles).screen(),
                         new LineagePage(places, tarn.lineage).screen()))

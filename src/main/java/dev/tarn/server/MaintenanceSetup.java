@@ -13,6 +13,8 @@ import dev.tarn.maintenance.collector.Collector;
 import dev.tarn.maintenance.collector.DeletionDao;
 import dev.tarn.maintenance.collector.OldMetadataFiles;
 import dev.tarn.maintenance.collector.OrphanFiles;
+import dev.tarn.maintenance.collector.PurgeJob;
+import dev.tarn.maintenance.collector.PurgeRoute;
 import dev.tarn.maintenance.collector.Purges;
 import dev.tarn.maintenance.collector.ReleasedFiles;
 import dev.tarn.maintenance.collector.Survey;
@@ -72,7 +74,14 @@ final class MaintenanceSetup {
     maintainer = new Maintainer(database, resolver, tarn.queue, tables, tasks, engineTasks);
     policies = new MaintenancePolicies(database, tarn.access);
     retention = new Retention(database, tarn.access, tables);
-    purges = new Purges(database, tarn.access, resolver, tarn.storage, tarn.queue, collector);
+    purges =
+        new Purges(
+            database,
+            tarn.access,
+            resolver,
+            tarn.storage,
+            tarn.undrop,
+            new PurgeJob(database, tarn.storage, tarn.queue, collector));
 
     tarn.queue.register(Survey.JOB, 2, new Survey(database, tables));
     tarn.queue.every(
@@ -94,6 +103,7 @@ final class MaintenanceSetup {
   List<Route> routes() {
     return Stream.of(
             new DueCompactions(tables, planner).routes(),
+            List.of(new PurgeRoute(purges).route()),
             new RetentionRoutes(resolver, retention).routes(),
             new MaintenanceRoutes(resolver, policies, maintainer).routes())
         .flatMap(List::stream)

@@ -38,6 +38,7 @@ import dev.tarn.search.Search;
 import dev.tarn.storage.Storage;
 import dev.tarn.table.Entries;
 import dev.tarn.table.MetadataFiles;
+import dev.tarn.table.Protection;
 import dev.tarn.table.Vending;
 import dev.tarn.table.commit.Committer;
 import dev.tarn.table.commit.Registrations;
@@ -67,6 +68,7 @@ final class Operations {
   final Namespaces namespaces;
   final MetadataFiles metadataFiles;
   final Entries entries;
+  final Protection protection;
   final TableCommits commits;
   final ViewCommits viewCommits;
   final Registrations registrations;
@@ -114,6 +116,7 @@ final class Operations {
     namespaces = new Namespaces(database, access, resolver);
     metadataFiles = new MetadataFiles(storage, metrics);
     entries = new Entries(database, access, resolver, metadataFiles);
+    protection = new Protection(database, resolver);
     Claims claims = new Claims(database, access, storage);
     Committer committer = new Committer(database, changes, metadataFiles);
     commits =

@@ -99,9 +99,13 @@ public final class Entries {
       throw new AlreadyExistsException(
           "Cannot rename %s to %s. %s already exists", from, to, occupant.kind().title());
     }
+    Change rename = Change.rename(caller, entry.subject(), entry.at(target).subject());
+    if (moves && !access.allows(caller, entry.resource(), Permission.TABLES_SET_IAM_POLICY)) {
+      // The caller may be an admin there, and could then lift its protection.
+      rename = rename.unlessProtected("move", entry.subject());
+    }
     try {
-      Outcome outcome =
-          changes.apply(Change.rename(caller, entry.subject(), entry.at(target).subject()));
+      Outcome outcome = changes.apply(rename);
       if (outcome == Outcome.STALE) {
         throw kind.missing(from);
       }
@@ -119,6 +123,10 @@ public final class Entries {
   public void drop(Caller caller, Kind kind, EntryName name) {
     Entry entry = resolver.entry(caller, kind, name, TABLES_DELETE);
     Borrowing.checkDrop(entry);
+    if (kind == Kind.TABLE) {
+      // Spark's DROP TABLE PURGE sends a plain drop, and then deletes the files itself.
+      RestoreGuard.requireActive("drop", name, database);
+    }
     Change drop = Change.drop(caller, Action.DROP, entry.subject(), entry.pointer());
     changes.applyOr(drop, () -> kind.missing(name));
   }

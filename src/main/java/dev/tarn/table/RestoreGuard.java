@@ -1,6 +1,7 @@
 package dev.tarn.table;
 
 import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.EntryName;
 import dev.tarn.db.Activation;
 import dev.tarn.db.Database;
 import org.apache.iceberg.exceptions.BadRequestException;
@@ -21,10 +22,14 @@ public final class RestoreGuard {
   /** For what makes Tarn or an engine delete files, which a copy's original may still need. */
   public static void requireMayDelete(String action, Entry entry, Database database) {
     requireSound(action, entry);
+    requireActive(action, entry.name(), database);
+  }
+
+  public static void requireActive(String action, EntryName name, Database database) {
     if (!database.query(Activation::isActive)) {
       throw new BadRequestException(
           "Cannot %s %s: the database was restored from a backup, and its original may still need the files. Once that is out of use, have the administrator run: tarn activate",
-          action, entry.name());
+          action, name);
     }
   }
 }

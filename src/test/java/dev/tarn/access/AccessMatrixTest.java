@@ -2,6 +2,7 @@ package dev.tarn.access;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.tarn.http.Route;
 import dev.tarn.testing.Api;
 import dev.tarn.testing.Deployment;
@@ -180,6 +181,13 @@ class AccessMatrixTest {
     rule("POST /tarn/v1/database:activate", Who.SERVER_ADMINISTRATOR, "");
     rule("GET /tarn/v1/{prefix}/dropped", Who.METADATA_VIEWER, "");
     rule("POST /tarn/v1/{prefix}/dropped/{id}:restore", Who.EDITOR, "tables.updateData", "{}");
+    rule("POST /tarn/v1/{prefix}/dropped/{id}:purge", Who.EDITOR, "tables.updateData", "{}");
+    rule("GET /tarn/v1/NS/tables/{table}/protection", Who.METADATA_VIEWER, "");
+    rule(
+        "PUT /tarn/v1/NS/tables/{table}/protection",
+        Who.ADMIN,
+        "tables.setIamPolicy",
+        "{`enabled`:true}");
     rule("GET /tarn/v1/NS/tables/{table}/history", Who.METADATA_VIEWER, "");
     rule(
         "POST /tarn/v1/NS/tables/{table}/rollback",
@@ -357,7 +365,12 @@ class AccessMatrixTest {
       if (template.contains("/register") || template.contains("/{id}:")) {
         api.delete(Lake.TABLES + "/table").ok();
         api.delete("/namespaces/ns/views/view").ok();
-        world.put("id", SERVER.admin().get("/tarn/v1/" + prefix + "/dropped").at("/dropped/0/id"));
+        for (JsonNode dropped :
+            SERVER.admin().get("/tarn/v1/" + prefix + "/dropped").json().get("dropped")) {
+          if (dropped.get("kind").asText().equals("table")) {
+            world.put("id", dropped.get("id").asText());
+          }
+        }
       }
     }
     return world;

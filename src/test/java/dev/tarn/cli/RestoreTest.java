@@ -196,12 +196,21 @@ class RestoreTest {
     table.newDelete().deleteFile(file).commit();
     lake.create("late");
     lake.create("doomed");
+    String waiting = "/dropped/" + lake.create("waiting").at("/metadata/table-uuid");
+    lake.patch("{`purge-delay`:`3600s`}").ok();
+    lake.api().delete(TABLES + "/waiting?purgeRequested=true").ok();
+    lake.patch("{`purge-delay`:`0s`}").ok();
     backUp();
 
     assertThat(restore().ok().out()).contains("tarn activate");
     Lake copy = serveCopy();
     List<String> before = lake.files();
     copy.api().delete(TABLES + "/doomed?purgeRequested=true").refused(400, "tarn activate");
+    // Spark's DROP TABLE PURGE sends this, and then deletes the files itself.
+    copy.api().delete(TABLES + "/doomed").refused(400, "tarn activate");
+    // The original may have restored the table since the backup.
+    assertThat(copy.tarn().get("/dropped").text()).contains("waiting").doesNotContain("purgeTime");
+    copy.tarn().post(waiting + ":purge", "{}").refused(400, "tarn activate");
     // The engine would go on to delete the snapshot's files.
     copy.commit("t", new MetadataUpdate.RemoveSnapshots(old)).refused(400, "tarn activate");
     copy.tarn().send("PUT", "/retention", "{`keepSnapshots`:1}").ok();

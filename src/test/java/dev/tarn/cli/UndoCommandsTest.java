@@ -97,4 +97,26 @@ class UndoCommandsTest {
     table.refresh();
     assertThat(table.refs()).containsOnlyKeys("main", "kept");
   }
+
+  @Test
+  void protectsATableAndDelaysItsPurge() {
+    lake.create("t");
+    assertThat(
+            tarn.run("catalogs update %s --purge-delay 3d --format value(purge-delay)", lake.id())
+                .lines())
+        .containsExactly("259200s");
+    tarn.run("tables protect t" + inNs).ok();
+    tarn.run("tables delete t --purge" + inNs).failed(1, "protected");
+    tarn.run("tables purge t" + inNs).failed(1, "Cannot purge", "no dropped table");
+
+    tarn.run("tables unprotect t" + inNs).ok();
+    tarn.run("tables delete t --purge" + inNs).ok();
+
+    assertThat(tarn.run("tables list --dropped" + in).ok().err()).contains("will be deleted at");
+    assertThat(tarn.run("tables purge t" + inNs).ok().err()).contains("unless it is restored");
+    tarn.answering("n\n").run("tables purge t --now" + inNs).failed(1, "Cancelled");
+    assertThat(lake.files()).isNotEmpty();
+    tarn.run("tables purge t --now" + inNs).ok();
+    assertThat(lake.files()).isEmpty();
+  }
 }

@@ -235,6 +235,25 @@ class PagesTest {
   }
 
   @Test
+  void showsProtectionAndPurgesADroppedTable() {
+    String id = lake.create("t").at("/metadata/table-uuid");
+    lake.tarn().send("PUT", Lake.TABLES + "/t/protection", "{`enabled`:true}").ok();
+    assertThat(visitor.read(table)).contains("is protected");
+    lake.tarn().send("PUT", Lake.TABLES + "/t/protection", "{`enabled`:false}").ok();
+    assertThat(visitor.read(table)).doesNotContain("is protected");
+    lake.patch("{`purge-delay`:`7200s`}").ok();
+    lake.api().delete(Lake.TABLES + "/t").ok();
+    String dropped = catalog + "/dropped";
+    assertThat(visitor.read(dropped)).contains("deleted in 2 hours");
+
+    assertThat(visitor.follow(visitor.submit(dropped, "do", "purge", "id", id, "now", "false")))
+        .contains("will be deleted at", "cannot be undone");
+    assertThat(visitor.follow(visitor.submit(dropped, "do", "purge", "id", id, "now", "true")))
+        .contains("Nothing to restore");
+    assertThat(lake.files()).isEmpty();
+  }
+
+  @Test
   void pagesThroughLongLists() {
     Table t = lake.newTable("t");
     Transaction appends = t.newTransaction();

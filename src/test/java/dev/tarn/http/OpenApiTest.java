@@ -94,7 +94,11 @@ class OpenApiTest {
     discovery();
     undoAndUpkeep();
     access();
+    ok("PATCH " + CATALOGS + "/{catalog}", "{`purge-delay`:`60s`}");
     ok("DELETE " + EntryRoutes.TABLE + "?purgeRequested=true");
+    values.put("id", ok("GET /tarn/v1/" + CATALOG + "/dropped").at("/dropped/0/id"));
+    ok("POST /tarn/v1/" + CATALOG + "/dropped/{id}:purge", "{}");
+    ok("POST /tarn/v1/" + CATALOG + "/dropped/{id}:purge", "{`now`:true}");
     ok("DELETE " + EntryRoutes.VIEW);
     ok("DELETE " + Route.NAMESPACE);
     ok("DELETE " + CATALOGS + "/{catalog}");
@@ -264,6 +268,8 @@ class OpenApiTest {
     ok("POST /tarn/v1/" + CATALOG + "/check/{id}:catchUp");
     ok("POST /tarn/v1/" + CATALOG + "/check/{id}:accept");
     ok("POST /tarn/v1/database:activate");
+    ok("PUT /tarn/v1/" + TABLE + "/protection", "{`enabled`:false}");
+    ok("GET /tarn/v1/" + TABLE + "/protection");
     for (String resource : List.of(CATALOG, NAMESPACE, TABLE)) {
       String path = " /tarn/v1/" + resource + "/retention";
       ok("PUT" + path, "{`keepSnapshots`:5,`keepFor`:`60s`}");

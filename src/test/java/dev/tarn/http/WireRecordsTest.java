@@ -23,11 +23,13 @@ import dev.tarn.maintenance.MaintenancePolicy;
 import dev.tarn.maintenance.MaintenanceRoutes;
 import dev.tarn.maintenance.check.Finding;
 import dev.tarn.maintenance.check.InventoryDao;
+import dev.tarn.maintenance.collector.PurgeRoute;
 import dev.tarn.maintenance.compaction.DueCompactions;
 import dev.tarn.maintenance.retention.Retention;
 import dev.tarn.maintenance.retention.RetentionRoutes;
 import dev.tarn.profile.Profile;
 import dev.tarn.search.SearchResults;
+import dev.tarn.table.Protection;
 import dev.tarn.table.commit.ImportRoutes;
 import dev.tarn.table.commit.Imports;
 import dev.tarn.testing.Scratch;
@@ -64,6 +66,9 @@ class WireRecordsTest {
           entry("/responses/Hits" + BODY, SearchResults.class),
           entry("/schemas/Dropped", UndoRoutes.DroppedItem.class),
           entry("/schemas/EntryName", UndoRoutes.RestoredName.class),
+          entry("/schemas/PurgeRequest", PurgeRoute.PurgeRequest.class),
+          entry("/responses/Purging" + BODY, PurgeRoute.Purging.class),
+          entry("/schemas/Protection", Protection.Setting.class),
           entry("/schemas/Commit", UndoRoutes.CommitItem.class),
           entry("/schemas/Finding", Finding.class),
           entry("/schemas/TableSize", InventoryDao.Size.class),

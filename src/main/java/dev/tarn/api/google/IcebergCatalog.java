@@ -16,6 +16,7 @@ import dev.tarn.federation.RefreshStatus;
 import dev.tarn.http.FieldMask;
 import dev.tarn.http.OutputOnly;
 import dev.tarn.storage.Location;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
@@ -36,6 +37,7 @@ public record IcebergCatalog(
     @OutputOnly @Nullable String biglakeServiceAccountId,
     @Nullable String description,
     @Nullable Integer maxMetadataBytes,
+    @Nullable Duration purgeDelay,
     @OutputOnly @Nullable List<String> storageRegions,
     @OutputOnly @Nullable Instant createTime,
     @OutputOnly @Nullable Instant updateTime,
@@ -56,7 +58,8 @@ public record IcebergCatalog(
       @Nullable List<String> restricted,
       @Nullable String account,
       @Nullable String description,
-      @Nullable Integer maxBytes) {
+      @Nullable Integer maxBytes,
+      @Nullable Duration purgeDelay) {
     Restricted config = restricted == null ? null : new Restricted(restricted);
     return new IcebergCatalog(
         null,
@@ -69,6 +72,7 @@ public record IcebergCatalog(
         null,
         description,
         maxBytes,
+        purgeDelay,
         null,
         null,
         null,
@@ -93,6 +97,7 @@ public record IcebergCatalog(
         null,
         settings.description(),
         settings.maxMetadataBytes(),
+        settings.purgeDelay(),
         settings.primaryLocation().isEmpty() ? List.of() : List.of(settings.primaryLocation()),
         catalog.created(),
         catalog.updated(),
@@ -118,7 +123,8 @@ public record IcebergCatalog(
             texts(old.restrictedLocations()),
             old.serviceAccount(),
             old.description(),
-            old.maxMetadataBytes());
+            old.maxMetadataBytes(),
+            old.purgeDelay());
     // A reply has no secret, so one that is sent back keeps it.
     Secret kept =
         federation == null || mask.names("federated-catalog-options.secret")
@@ -148,7 +154,8 @@ public record IcebergCatalog(
         primaryLocation,
         maxMetadataBytes == null || maxMetadataBytes == 0
             ? CatalogSettings.DEFAULT_MAX_METADATA_BYTES
-            : maxMetadataBytes);
+            : maxMetadataBytes,
+        requireNonNullElse(purgeDelay, Duration.ZERO));
   }
 
   private Stream<String> home(CatalogName catalog, CatalogSettings.Type type) {

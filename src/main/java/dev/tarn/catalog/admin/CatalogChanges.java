@@ -40,6 +40,7 @@ final class CatalogChanges {
         settings.description(),
         settings.primaryLocation(),
         settings.maxMetadataBytes(),
+        settings.purgeDelay().toSeconds(),
         federation == null ? null : federation.toStored());
   }
 
@@ -49,11 +50,12 @@ final class CatalogChanges {
         ? "%s, namespaces %s, read-only identity: %s"
             .formatted(
                 federation.remote(), federation.namespaceFilters(), federation.readOnlyIdentity())
-        : "%s as %s, in %s, metadata up to %d bytes"
+        : "%s as %s, in %s, metadata up to %d bytes, purges after %d seconds"
             .formatted(
                 settings.credentialMode(),
                 requireNonNullElse(settings.serviceAccount(), "the default identity"),
                 settings.locations(),
-                settings.maxMetadataBytes());
+                settings.maxMetadataBytes(),
+                settings.purgeDelay().toSeconds());
   }
 }

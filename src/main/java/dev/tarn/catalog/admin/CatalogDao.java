@@ -51,7 +51,8 @@ public final class CatalogDao {
     return sql.select(
             """
             select exists (
-              select from job where kind = 'purge' and failures < 3 and catalog_id = ?)
+              select from job j join entry e on e.id = j.subject
+              where j.kind = 'purge' and j.failures < 3 and j.catalog_id = ? and (e.state = 'PURGING' or e.purge_at is not null))
             """,
             catalog.id())
         .mapTo(Boolean.class)

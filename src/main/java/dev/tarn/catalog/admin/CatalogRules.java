@@ -8,6 +8,7 @@ import dev.tarn.catalog.remote.RemoteEndpoint;
 import dev.tarn.storage.Location;
 import dev.tarn.storage.Text;
 import dev.tarn.storage.s3.AwsSettings;
+import java.time.Duration;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
@@ -20,6 +21,7 @@ final class CatalogRules {
   private static final int MAX_LOCATIONS = 100;
   private static final int LOWEST_METADATA_LIMIT = 1 << 10;
   private static final int HIGHEST_METADATA_LIMIT = 64 << 20;
+  private static final Duration LONGEST_PURGE_DELAY = Duration.ofDays(30);
 
   /** Strict, because the address goes into the URL that impersonates it. */
   private static final Pattern ACCOUNT =
@@ -71,6 +73,14 @@ final class CatalogRules {
             + LOWEST_METADATA_LIMIT
             + " to "
             + HIGHEST_METADATA_LIMIT);
+    require(
+        settings.purgeDelay().compareTo(LONGEST_PURGE_DELAY) <= 0,
+        name,
+        "purge-delay can be at most 30 days, \"2592000s\"");
+    require(
+        settings.purgeDelay().isZero() || (federation == null && !settings.actsAsCaller()),
+        name,
+        "Tarn cannot delete files later by itself in a federated catalog, or in end-user mode. Set purge-delay to 0s, or use vended credentials");
     String account = settings.serviceAccount();
     require(
         account == null

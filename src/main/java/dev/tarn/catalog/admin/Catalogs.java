@@ -22,6 +22,7 @@ import dev.tarn.db.Page;
 import dev.tarn.storage.Location;
 import dev.tarn.storage.Storage;
 import dev.tarn.storage.StorageIdentity;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -71,7 +72,8 @@ public final class Catalogs {
             null,
             "Tables on the server's own disk",
             "",
-            CatalogSettings.DEFAULT_MAX_METADATA_BYTES);
+            CatalogSettings.DEFAULT_MAX_METADATA_BYTES,
+            Duration.ZERO);
     Catalog local = Catalog.unstored(LOCAL, settings);
     database.transact(
         sql -> RowDao.setUp(sql, local.subject(), CatalogChanges.values(local, settings)));
@@ -154,7 +156,8 @@ public final class Catalogs {
           }
           if (CatalogDao.hasRunningPurge(sql, catalog)) {
             throw new BadRequestException(
-                "Cannot delete %s: a table in it is still being purged. Try again later.", name);
+                "Cannot delete %s: a table in it is still being purged, or waits for that. Try again later, or run 'tarn tables purge --now'.",
+                name);
           }
           return transaction.apply(
               CatalogChanges.of(caller, Action.DROP, catalog, catalog.settings()));
@@ -227,7 +230,8 @@ public final class Catalogs {
     }
     int limit =
         before == null ? CatalogSettings.DEFAULT_MAX_METADATA_BYTES : before.maxMetadataBytes();
-    if (after.maxMetadataBytes() != limit) {
+    Duration purgeDelay = before == null ? Duration.ZERO : before.purgeDelay();
+    if (after.maxMetadataBytes() != limit || !after.purgeDelay().equals(purgeDelay)) {
       access.require(caller, resource, CATALOGS_SET_IAM_POLICY);
     }
     return after.federation() == null

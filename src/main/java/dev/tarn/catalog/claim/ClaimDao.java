@@ -21,6 +21,7 @@ public final class ClaimDao {
    * @param home its namespace, or its catalog if that is gone; null if both are
    * @param released whether the entry has been dropped, or its reservation has run out
    * @param tokensExpired whether every token that was vended for it has expired
+   * @param awaitsPurge whether the entry is dropped, and its files are to be deleted later
    */
   record Overlap(
       Location location,
@@ -29,9 +30,10 @@ public final class ClaimDao {
       Entry.State state,
       String member,
       boolean released,
-      boolean tokensExpired) {
+      boolean tokensExpired,
+      boolean awaitsPurge) {
     Overlap droppedBy(String dropper) {
-      return new Overlap(location, entry, home, Entry.State.DROPPED, dropper, true, false);
+      return new Overlap(location, entry, home, Entry.State.DROPPED, dropper, true, false, false);
     }
   }
 
@@ -61,7 +63,7 @@ public final class ClaimDao {
     return sql.select(
             """
             select c.prefix, e.id, e.state, e.updated_by, e.released_at <= now() as released,
-                   e.released_at <= now() - interval '65 minutes' as tokens_expired,
+                   e.released_at <= now() - interval '65 minutes' as tokens_expired, e.purge_at is not null as awaits_purge,
                    k.project, k.name as catalog, e.catalog_id, n.levels, n.lineage
             from claim c join entry e on e.id = c.entry_id
             left join catalog k on k.id = e.catalog_id left join namespace n on n.id = e.namespace_id
@@ -77,7 +79,8 @@ public final class ClaimDao {
                     Entry.State.valueOf(row.getString("state")),
                     row.getString("updated_by"),
                     row.getBoolean("released"),
-                    row.getBoolean("tokens_expired")))
+                    row.getBoolean("tokens_expired"),
+                    row.getBoolean("awaits_purge")))
         .list();
   }
 

@@ -223,6 +223,11 @@ public final class Claims {
       if (claim.state() == Entry.State.PURGING) {
         throw refusal(folder, "a dropped table there is still being purged. Try again shortly");
       }
+      if (claim.awaitsPurge()) {
+        throw refusal(
+            folder,
+            "a dropped table there waits to be purged. Choose another, restore that table, or have an admin run 'tarn tables purge --now'");
+      }
       if (!claim.released() && !isOwnReservation(caller, entry, claim, folder)) {
         throw refusal(
             folder,

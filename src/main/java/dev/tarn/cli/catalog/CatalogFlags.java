@@ -4,6 +4,7 @@ import com.google.common.base.Ascii;
 import dev.tarn.api.google.IcebergCatalog;
 import dev.tarn.catalog.CatalogSettings;
 import dev.tarn.catalog.CatalogSettings.CredentialMode;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -80,6 +81,13 @@ final class CatalogFlags {
       description = "The largest metadata.json that a table may have.")
   @Nullable Integer maxBytes;
 
+  @Option(
+      names = "--purge-delay",
+      paramLabel = "AGE",
+      description =
+          "How long a purged table can be restored before its files go, such as 3d; 0s for no delay.")
+  @Nullable Duration purgeDelay;
+
   @Mixin FederationFlags federation = new FederationFlags();
 
   /** Only the fields whose flags were given. */
@@ -92,7 +100,8 @@ final class CatalogFlags {
         withoutBlanks(restricted),
         account,
         description,
-        maxBytes);
+        maxBytes,
+        purgeDelay);
   }
 
   /** An empty list is typed as {@code ''}. */

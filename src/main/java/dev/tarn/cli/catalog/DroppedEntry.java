@@ -23,6 +23,7 @@ record DroppedEntry(
     String member,
     Instant dropped,
     Instant expires,
+    @Nullable Instant purgeTime,
     boolean restorable) {
   /** Those of one kind in a catalog, newest first. */
   static List<DroppedEntry> list(Client client, ResourceName catalog, ResourceName.Kind kind) {
@@ -38,26 +39,29 @@ record DroppedEntry(
                     item.member(),
                     item.dropTime(),
                     item.expireTime(),
+                    item.purgeTime(),
                     item.restorable()))
         .sorted(comparing(DroppedEntry::dropped).reversed())
         .toList();
   }
 
   /** The only one that had this name, or the one of them that has this id. */
-  static DroppedEntry find(Client client, ResourceName name, @Nullable UUID id) {
+  static DroppedEntry find(Client client, String verb, ResourceName name, @Nullable UUID id) {
     List<DroppedEntry> found =
         list(client, name.container().container(), name.kind()).stream()
             .filter(entry -> entry.name.equals(name) && (id == null || entry.id.equals(id)))
             .toList();
     if (found.isEmpty()) {
       throw new Failure(
-          "Cannot restore %s: no dropped %s has that name%s. See 'tarn %s list --dropped'."
-              .formatted(name, name.kind(), id == null ? "" : " and id", name.kind().collection()));
+          "Cannot %s %s: no dropped %s has that name%s. See 'tarn %s list --dropped'."
+              .formatted(
+                  verb, name, name.kind(), id == null ? "" : " and id", name.kind().collection()));
     }
     if (found.size() > 1) {
       throw new Failure(
-          "Cannot restore %s: %d of that name were dropped. Choose with --id: %s."
+          "Cannot %s %s: %d of that name were dropped. Choose with --id: %s."
               .formatted(
+                  verb,
                   name,
                   found.size(),
                   found.stream()
@@ -70,18 +74,24 @@ record DroppedEntry(
 
   void restoreAs(Client client, ResourceName target) {
     RestoredName body = new RestoredName(Levels.split(target.container().id()), target.id());
-    client.post(name.container().container().tarnPath() + "/dropped/" + id + ":restore", body);
+    client.post(path() + ":restore", body);
+  }
+
+  String path() {
+    return name.container().container().tarnPath() + "/dropped/" + id;
   }
 
   ObjectNode toJson() {
-    return Client.object()
-        .put("name", name.toString())
-        .put("id", id.toString())
-        .put(name.kind().toString(), name.id())
-        .put("namespace", Levels.print(name.container().id()))
-        .put("member", member)
-        .put("dropTime", dropped.toString())
-        .put("expireTime", expires.toString())
-        .put("restorable", restorable);
+    ObjectNode row =
+        Client.object()
+            .put("name", name.toString())
+            .put("id", id.toString())
+            .put(name.kind().toString(), name.id())
+            .put("namespace", Levels.print(name.container().id()))
+            .put("member", member)
+            .put("dropTime", dropped.toString())
+            .put("expireTime", expires.toString())
+            .put("restorable", restorable);
+    return purgeTime == null ? row : row.put("purgeTime", purgeTime.toString());
   }
 }

@@ -72,6 +72,16 @@ abstract class EntriesCommand extends ResourceCommand {
         "member",
         "id");
     entries.stream()
+        .filter(entry -> entry.purgeTime() != null)
+        .forEach(
+            entry ->
+                output.note(
+                    "The files of "
+                        + entry.id()
+                        + " will be deleted at "
+                        + entry.purgeTime()
+                        + "."));
+    entries.stream()
         .filter(entry -> !entry.restorable())
         .forEach(
             entry ->
@@ -120,7 +130,7 @@ abstract class EntriesCommand extends ResourceCommand {
     if (!target.container().container().equals(itsCatalog)) {
       throw new Failure.Usage("Cannot restore a " + kind + " into another catalog");
     }
-    DroppedEntry.find(client(), old, id).restoreAs(client(), target);
+    DroppedEntry.find(client(), "restore", old, id).restoreAs(client(), target);
     output.note("Restored " + target + ".");
     output.show(target.toJson());
   }

@@ -7,8 +7,13 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tarn.cli.client.Failure;
 import dev.tarn.cli.client.ResourceName;
 import dev.tarn.history.RollBacks;
+import dev.tarn.maintenance.collector.PurgeRoute.PurgeRequest;
+import dev.tarn.maintenance.collector.PurgeRoute.Purging;
+import dev.tarn.table.Protection;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -60,6 +65,44 @@ public final class TablesCommand extends EntriesCommand {
       @Parameters(paramLabel = "NAME") String name,
       @Option(names = "--purge", description = "Delete its files too.") boolean purge) {
     drop(name, purge);
+  }
+
+  @Command(
+      description =
+          "Delete the files of a table that was dropped, after the catalog's purge delay.")
+  void purge(
+      @Parameters(paramLabel = "NAME") String name,
+      @Option(
+              names = "--id",
+              paramLabel = "ID",
+              description = "Which, if several of that name were dropped: see list --dropped.")
+          @Nullable UUID id,
+      @Option(names = "--now", description = "Skip the delay, which takes an admin.") boolean now) {
+    DroppedEntry table = DroppedEntry.find(client(), "purge", resource(name), id);
+    output.confirm(
+        "Delete the files of %s, which was dropped at %s?"
+            .formatted(table.name(), table.dropped()));
+    Instant due =
+        client().post(table.path() + ":purge", new PurgeRequest(now), Purging.class).purgeTime();
+    output.note(
+        due == null
+            ? "Purged " + table.name() + "."
+            : "The files of %s will be deleted at %s, unless it is restored."
+                .formatted(table.name(), due));
+  }
+
+  @Command(description = "Make it refuse to be dropped, purged or unregistered.")
+  void protect(@Parameters(paramLabel = "NAME") String name) {
+    ResourceName table = resource(name);
+    client().put(table.tarnPath() + "/protection", new Protection.Setting(true));
+    output.note("Protected " + table + ".");
+  }
+
+  @Command(description = "Let it be dropped again.")
+  void unprotect(@Parameters(paramLabel = "NAME") String name) {
+    ResourceName table = resource(name);
+    client().put(table.tarnPath() + "/protection", new Protection.Setting(false));
+    output.note(table + " is no longer protected.");
   }
 
   @Command(description = "List its commits, newest first.")

@@ -123,6 +123,7 @@ public record NewCatalogPage(Catalogs catalogs, FederatedCatalogs federated) {
             null,
             null,
             typed.apply("description"),
+            null,
             null);
     CatalogName name =
         new CatalogName(

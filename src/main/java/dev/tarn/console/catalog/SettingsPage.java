@@ -60,7 +60,8 @@ public record SettingsPage(
 
   private Screen.Outcome changeMode(Request request, Place place) {
     CredentialMode mode = NewCatalogPage.mode(request.form());
-    IcebergCatalog change = IcebergCatalog.request(null, mode, null, null, null, null, null, null);
+    IcebergCatalog change =
+        IcebergCatalog.request(null, mode, null, null, null, null, null, null, null);
     catalogs.update(
         request.caller(),
         CatalogName.from(request),

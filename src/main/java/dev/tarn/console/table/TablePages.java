@@ -21,6 +21,7 @@ import dev.tarn.http.Invalid;
 import dev.tarn.http.Paging;
 import dev.tarn.http.Request;
 import dev.tarn.maintenance.check.InventoryDao;
+import dev.tarn.table.Protection;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -36,7 +37,12 @@ import org.apache.iceberg.transforms.Transform;
 
 /** A table's overview, snapshots and history, and a view's overview. */
 public record TablePages(
-    Places places, Browsing browsing, History history, RollBacks rollBacks, Resolver resolver) {
+    Places places,
+    Browsing browsing,
+    History history,
+    RollBacks rollBacks,
+    Resolver resolver,
+    Protection protection) {
   /** A table's metadata, and how much of the catalog's limit it takes. */
   public record Overview(TableMetadata table, InventoryDao.Size size, List<SchemaChange> changes) {
     public List<String> partitioning() {
@@ -92,7 +98,8 @@ public record TablePages(
                 && resolver
                     .visibleEntry(request.caller(), Kind.TABLE, Paths.table(request))
                     .flags()
-                    .borrowed()),
+                    .borrowed(),
+            !place.isFederated() && protection.get(request.caller(), Paths.table(request))),
         SchemaChange.of(metadata));
   }
 

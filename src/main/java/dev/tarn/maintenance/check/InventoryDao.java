@@ -24,7 +24,8 @@ public final class InventoryDao {
       @JsonProperty("metadataBytes") int bytes,
       @JsonProperty("maxMetadataBytes") int limit,
       @JsonProperty("updateTime") Instant updated,
-      boolean borrowed) {
+      boolean borrowed,
+      @JsonProperty("protected") boolean isProtected) {
     @JsonProperty("nearLimit")
     public boolean isNearLimit() {
       return bytes > NEAR * limit;
@@ -36,7 +37,7 @@ public final class InventoryDao {
   static List<Size> sizes(Handle sql, Namespace namespace, Page.Request page) {
     return sql.select(
             """
-            select name, metadata_bytes, updated_at, borrowed from entry
+            select name, metadata_bytes, updated_at, borrowed, protected from entry
             where namespace_id = ? and kind = 'TABLE' and state = 'LIVE' and name > ? order by name limit ?
             """,
             namespace.id(),
@@ -49,7 +50,8 @@ public final class InventoryDao {
                     row.getInt("metadata_bytes"),
                     namespace.catalog().settings().maxMetadataBytes(),
                     row.getObject("updated_at", OffsetDateTime.class).toInstant(),
-                    row.getBoolean("borrowed")))
+                    row.getBoolean("borrowed"),
+                    row.getBoolean("protected")))
         .list();
   }
 

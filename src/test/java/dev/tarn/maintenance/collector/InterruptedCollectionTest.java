@@ -11,8 +11,10 @@ import dev.tarn.testing.TestPostgres;
 import dev.tarn.testing.TestServer;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.MetadataUpdateParser;
 import org.apache.iceberg.Table;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
@@ -127,5 +129,50 @@ class InterruptedCollectionTest {
     }
 
     assertThat(lake.files()).doesNotContain(old.location()).containsAll(Lake.contents(table));
+  }
+
+  @Test
+  void keepsATagThatMovesOntoAnExpiringSnapshotDuringTheExpiry() {
+    long second = table.currentSnapshot().snapshotId();
+    table.manageSnapshots().createTag("tag", table.currentSnapshot().parentId()).commit();
+    Lake.append(table);
+    AtomicBoolean begun = new AtomicBoolean();
+
+    try (TestServer other = SERVER.sibling();
+        var meanwhile =
+            GOOGLE.intercept(
+                table.location(),
+                (method, file) -> {
+                  if (method.equals("POST") && !begun.getAndSet(true)) {
+                    moveTag(second, List.of(lake, lake.on(other)));
+                  }
+                  return PASS;
+                })) {
+      collect();
+    }
+
+    table.refresh();
+    assertThat(table.refs()).containsKey("tag");
+    assertThat(table.refs().get("tag").snapshotId()).isEqualTo(second);
+  }
+
+  /**
+   * The server that runs the expiry makes its own commits wait, so the other's is the one that
+   * lands.
+   */
+  private static void moveTag(long snapshot, List<Lake> servers) {
+    var move =
+        MetadataUpdateParser.fromJson(
+            "{\"action\":\"set-snapshot-ref\",\"ref-name\":\"tag\",\"type\":\"tag\",\"snapshot-id\":"
+                + snapshot
+                + "}");
+    CompletableFuture.anyOf(
+            servers.stream()
+                .map(
+                    server ->
+                        CompletableFuture.runAsync(
+                            () -> server.commit("t", move), task -> new Thread(task).start()))
+                .toArray(CompletableFuture<?>[]::new))
+        .join();
   }
 }
