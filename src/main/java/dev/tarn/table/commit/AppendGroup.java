@@ -3,6 +3,7 @@ package dev.tarn.table.commit;
 import dev.tarn.access.Caller;
 import dev.tarn.catalog.EntryName;
 import dev.tarn.change.Details;
+import dev.tarn.table.ManifestWalk;
 import dev.tarn.table.MetadataFile;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -10,12 +11,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
-import java.util.function.Function;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.NotFoundException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,18 +32,17 @@ final class AppendGroup {
   record NewList(Snapshot snapshot, ManifestList content) {}
 
   private final EntryName name;
-  private final Function<Snapshot, List<ManifestFile>> readManifests;
+  private final ManifestWalk walk;
   private final Map<Long, ManifestList> lists = new HashMap<>();
   private final List<Member> members = new ArrayList<>();
   private final List<NewList> newLists = new ArrayList<>();
   private final List<MetadataUpdate> updates = new ArrayList<>();
   private TableMetadata table;
 
-  AppendGroup(
-      EntryName name, TableMetadata base, Function<Snapshot, List<ManifestFile>> readManifests) {
+  AppendGroup(EntryName name, TableMetadata base, ManifestWalk walk) {
     this.name = name;
     this.table = base;
-    this.readManifests = readManifests;
+    this.walk = walk;
   }
 
   /** Returns false, and changes nothing, if the append cannot follow what the table has now. */
@@ -101,14 +102,23 @@ final class AppendGroup {
   }
 
   private @Nullable ManifestList listOf(Snapshot head) {
-    return lists.computeIfAbsent(
-        head.snapshotId(),
-        id -> {
-          List<ManifestFile> manifests = readManifests.apply(head);
-          return manifests.stream().allMatch(ManifestList::canHold)
-              ? ManifestList.of(manifests)
-              : null;
-        });
+    return lists.computeIfAbsent(head.snapshotId(), id -> read(head.manifestListLocation()));
+  }
+
+  /**
+   * Null if Tarn cannot build on the list. That is no fault of the request, which so gets the 409
+   * that makes its writer try again.
+   */
+  private @Nullable ManifestList read(@Nullable String list) {
+    if (list == null) {
+      return null;
+    }
+    try {
+      List<ManifestFile> manifests = walk.manifests(list);
+      return manifests.stream().allMatch(ManifestList::canHold) ? ManifestList.of(manifests) : null;
+    } catch (NotFoundException | BadRequestException | ManifestWalk.Malformed goneForeignOrBroken) {
+      return null;
+    }
   }
 
   List<Member> members() {

@@ -185,8 +185,7 @@ final class Rebaser {
               TableMetadata base = metadataFiles.parse(current.file());
               ConfinedFiles files = entry.catalog().files(storage, leader, entry.claims());
               ManifestWalk walk = new ManifestWalk(files, ManifestWalk.Budget.REQUESTS);
-              AppendGroup group =
-                  new AppendGroup(name, base, head -> walk.manifests(head.manifestListLocation()));
+              AppendGroup group = new AppendGroup(name, base, walk);
               for (Waiting each : waiting) {
                 if (TableManagement.rebases(base.properties())
                     && isStillChecked(each, entry, base, files)

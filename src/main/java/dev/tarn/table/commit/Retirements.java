@@ -14,7 +14,9 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
 
 /** A commit's dealings with snapshots that leave a table: it makes room, and records what left. */
@@ -52,12 +54,16 @@ public record Retirements(Database database, Headroom headroom, Duration deletio
 
   /**
    * Whether a request that is sent again has landed before, and its snapshots have expired since.
-   * Where their parent is still there, so would they be, and the log need not be searched.
+   * The log need not be searched while their branch still leads back to their parent, since they
+   * would lie on that way. The parent's mere presence shows nothing: a tag may have kept it.
    */
-  boolean hasExpired(Entry table, TableMetadata base, List<Snapshot> added) {
+  boolean hasExpired(Entry table, TableMetadata base, TableUpdate update) {
+    List<Snapshot> added = update.addedSnapshots();
     Long parent = added.isEmpty() ? null : added.get(0).parentId();
+    Long head = update.firstRefSet().map(base::ref).map(SnapshotRef::snapshotId).orElse(null);
     return !added.isEmpty()
-        && (parent == null || base.snapshot(parent) == null)
+        && Retirement.ancestors(base, head)
+            .noneMatch(each -> Objects.equals(each.snapshotId(), parent))
         && added.stream()
             .allMatch(
                 snapshot ->

@@ -289,7 +289,7 @@ public final class TableCommits {
     } catch (CommitFailedException conflict) {
       if (target.current() != null
           && retirements.hasExpired(
-              target.entry(), requireNonNull(target.base()), target.update().addedSnapshots())) {
+              target.entry(), requireNonNull(target.base()), target.update())) {
         return PreparedCommit.unchanged(target.current());
       }
       throw conflict;

@@ -51,6 +51,13 @@ public record TableUpdate(
     return all(MetadataUpdate.AddSnapshot.class).map(MetadataUpdate.AddSnapshot::snapshot).toList();
   }
 
+  /** The name of the first branch or tag that it sets. */
+  Optional<String> firstRefSet() {
+    return all(MetadataUpdate.SetSnapshotRef.class)
+        .map(MetadataUpdate.SetSnapshotRef::name)
+        .findFirst();
+  }
+
   /** The UUID that a create gives its table, which is also the id of its reservation. */
   Optional<UUID> assignedId() {
     return all(MetadataUpdate.AssignUUID.class)

@@ -183,6 +183,32 @@ class RebaseTest {
   }
 
   @Test
+  void aResendLandsOnceAfterItsSnapshotHasExpiredThoughATagKeepsItsParent() {
+    Lake.append(table);
+    table.manageSnapshots().createTag("kept", table.currentSnapshot().snapshotId()).commit();
+    Snapshot stale = append().apply();
+    Lake.append(table);
+    sendWithKey(stale).ok();
+    Lake.append(table);
+    lake.tarn().send("PUT", T + "/retention", "{`keepSnapshots`:1}").ok();
+    lake.tarn().post(T + ":maintain", "{}").ok();
+
+    sendWithKey(stale).ok();
+
+    assertThat(Lake.contents(table)).hasSize(4).doesNotHaveDuplicates();
+    assertThat(table.snapshots()).hasSize(2);
+  }
+
+  @Test
+  void answersWithAConflictIfTheHeadsManifestListIsGone() {
+    Snapshot stale = append().apply();
+    Lake.append(table);
+    assertThat(LocalFileIO.file(table.currentSnapshot().manifestListLocation()).delete()).isTrue();
+
+    send(stale).refused(409);
+  }
+
+  @Test
   void anEqualityDeleteAppliesToARebasedFileOnlyIfItCameAfter() {
     Lake.append(table);
     Lake.addDeleteFile(table);
