@@ -56,18 +56,22 @@ class FaultRunIT {
         waitFor("commit " + due, () -> tally.acknowledged() >= due, workload, start);
         Fault fault = schedule.get(i - 1);
         System.out.printf(
-            "Fault %d at %d s and commit %d: %s%n",
-            i, since(start).toSeconds(), tally.acknowledged(), fault);
+            "Fault %d of %d at %d s and commit %d of %d: %s%n",
+            i, FAULTS, since(start).toSeconds(), tally.acknowledged(), COMMITS, fault);
         injector.inject(fault);
         tally.injected(fault);
       }
       waitFor("the last commit", () -> tally.acknowledged() >= COMMITS, workload, start);
       waitFor("every action from both versions", tally::coversEveryAction, workload, start);
+      waitFor(
+          "rebase, group commit and every maintenance task",
+          tally::coversEveryFeature,
+          workload,
+          start);
     } finally {
       // A violation explains more than the failure that it may have caused.
       List<Violation> violations = workload.finish();
-      System.out.printf(
-          "Seed: %d%n%sViolations: %d%n", SEED, tally.summary(since(start)), violations.size());
+      System.out.printf("Seed: %d%n%s", SEED, tally.summary(since(start), violations.size()));
       assertThat(violations).as("violations with seed %d", SEED).isEmpty();
     }
   }

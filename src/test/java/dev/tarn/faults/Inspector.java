@@ -2,51 +2,66 @@ package dev.tarn.faults;
 
 import static com.google.common.util.concurrent.Uninterruptibles.sleepUninterruptibly;
 
+import dev.tarn.faults.check.History.DataFile;
 import dev.tarn.faults.check.History.Inspection;
 import dev.tarn.faults.check.History.Load;
+import dev.tarn.faults.check.History.Logged;
+import dev.tarn.faults.check.History.MissingRetired;
 import dev.tarn.faults.client.BucketFiles;
-import dev.tarn.faults.client.BucketIO;
 import dev.tarn.faults.client.Client;
 import dev.tarn.faults.client.Marks;
 import dev.tarn.testing.Api;
 import dev.tarn.testing.Deployment;
 import dev.tarn.testing.Lake;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.stream.Stream;
-import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
-import org.apache.iceberg.io.FileIO;
 
 /** Reads what has become of a table, through the cold server and from the bucket. */
 final class Inspector {
   private static final int MAX_TRIES = 150;
   private static final Duration MAX_OUTAGE = Duration.ofSeconds(45);
-  private static final FileIO BUCKET = new BucketIO();
 
   private final Lake lake;
+  private final Records records;
 
-  Inspector(Lake lake) {
+  Inspector(Lake lake, Records records) {
     this.lake = lake;
+    this.records = records;
+  }
+
+  Inspection inspect(String table, boolean maintained, Set<String> earlierPointers) {
+    long start = System.nanoTime();
+    Findings found = look(table);
+    // Tarn may have expired and collected a snapshot during the walk. It has then moved the
+    // pointer.
+    for (String before = "";
+        maintained && !found.files.missing().isEmpty() && !found.pointer.equals(before); ) {
+      before = found.pointer;
+      found = look(table);
+    }
+    earlierPointers.stream()
+        .filter(file -> !BucketFiles.exists(file))
+        .map(file -> file + " is gone")
+        .forEach(found.unreadable::add);
+    return new Inspection(
+        new Load(table, found.marks, found.snapshots, found.sequence, start, System.nanoTime()),
+        maintained,
+        found.dataFiles,
+        found.unreadable,
+        found.files.missing(),
+        maintained ? missingRetired(table) : List.of());
   }
 
   /** Looks under both names, so that a table which is in two places shows its marks twice. */
-  Inspection inspect(String table, Set<String> earlierPointers) {
-    long start = System.nanoTime();
+  private Findings look(String table) {
     Findings found = new Findings();
-    earlierPointers.stream()
-        .filter(file -> !BucketFiles.exists(file))
-        .forEach(file -> found.unreadable.add(file + " is gone"));
     for (String name : names(table)) {
       Api.Response reply = outlastFaults("GET", name);
       if (reply.status() == 200) {
@@ -55,11 +70,24 @@ final class Inspector {
         found.unreadable.add(name + ": " + reply.text());
       }
     }
-    return new Inspection(
-        new Load(table, found.marks, found.snapshots, start, System.nanoTime()),
-        found.dataFiles,
-        found.unreadable,
-        List.copyOf(found.missing));
+    return found;
+  }
+
+  private List<MissingRetired> missingRetired(String table) {
+    List<MissingRetired> missing = new ArrayList<>();
+    for (Map.Entry<String, Instant> snapshot : records.retired(table)) {
+      FileWalk files = new FileWalk();
+      files.walk(snapshot.getKey());
+      files
+          .missing()
+          .forEach(
+              file -> missing.add(new MissingRetired(file, snapshot.getValue(), Instant.now())));
+    }
+    return missing;
+  }
+
+  List<Logged> log(String table) {
+    return records.log(table);
   }
 
   boolean exists(String table) {
@@ -92,60 +120,28 @@ final class Inspector {
   private static final class Findings {
     final List<String> marks = new ArrayList<>();
     final List<String> snapshots = new ArrayList<>();
-    final List<String> dataFiles = new ArrayList<>();
+    final List<DataFile> dataFiles = new ArrayList<>();
     final List<String> unreadable = new ArrayList<>();
-    final Set<String> missing = new TreeSet<>();
-
-    /** Snapshots share most of their manifests. */
-    private final Map<String, List<String>> filesByManifest = new HashMap<>();
+    final FileWalk files = new FileWalk();
+    String pointer = "";
+    long sequence;
 
     void add(String name, Api.Response reply) {
       var json = reply.json();
-      TableMetadata table =
-          TableMetadataParser.fromJson(
-              json.get("metadata-location").asText(), json.get("metadata"));
+      pointer = json.get("metadata-location").asText();
+      TableMetadata table = TableMetadataParser.fromJson(pointer, json.get("metadata"));
       Client.View view = Marks.view(name, table);
       marks.addAll(view.marks());
       snapshots.addAll(view.snapshots());
+      sequence = view.sequence();
+      files.require(pointer);
+      table.previousFiles().forEach(logged -> files.require(logged.file()));
       for (Snapshot snapshot : table.snapshots()) {
-        List<String> files = filesOf(snapshot, table).toList();
+        List<DataFile> listed = files.walk(snapshot.manifestListLocation());
         if (snapshot.equals(table.currentSnapshot())) {
-          files.forEach(file -> dataFiles.add(Marks.ofDataFile(file)));
+          dataFiles.addAll(listed);
         }
       }
-    }
-
-    private Stream<String> filesOf(Snapshot snapshot, TableMetadata table) {
-      if (!require(snapshot.manifestListLocation())) {
-        return Stream.empty();
-      }
-      return snapshot.allManifests(BUCKET).stream()
-          .flatMap(
-              manifest ->
-                  filesByManifest
-                      .computeIfAbsent(manifest.path(), path -> read(manifest, table))
-                      .stream());
-    }
-
-    private List<String> read(ManifestFile manifest, TableMetadata table) {
-      List<String> files = new ArrayList<>();
-      if (require(manifest.path())) {
-        try (var paths = ManifestFiles.readPaths(manifest, BUCKET, table.specsById())) {
-          paths.forEach(files::add);
-        } catch (IOException e) {
-          throw new UncheckedIOException(e);
-        }
-      }
-      files.forEach(this::require);
-      return files;
-    }
-
-    private boolean require(String file) {
-      boolean exists = BucketFiles.exists(file);
-      if (!exists) {
-        missing.add(file);
-      }
-      return exists;
     }
   }
 }

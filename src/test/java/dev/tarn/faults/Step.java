@@ -17,7 +17,8 @@ record Step(Action action, int table, boolean variant) {
   static List<Step> script(Random random, int ownTable, boolean renames) {
     List<Action> actions = new ArrayList<>();
     actions.addAll(Collections.nCopies(48, Action.SET_PROPERTY));
-    actions.addAll(Collections.nCopies(6, Action.APPEND));
+    actions.addAll(Collections.nCopies(4, Action.APPEND));
+    actions.add(Action.MAINTAIN);
     actions.addAll(Collections.nCopies(8, Action.LOAD));
     actions.add(Action.TRANSACTION);
     actions.add(Action.TAG);

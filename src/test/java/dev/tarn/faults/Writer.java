@@ -12,6 +12,7 @@ import dev.tarn.faults.cluster.Call;
 import dev.tarn.faults.cluster.Cluster;
 import dev.tarn.faults.cluster.Gateway;
 import dev.tarn.faults.cluster.Injector;
+import dev.tarn.testing.Deployment;
 import dev.tarn.testing.Lake;
 import dev.tarn.testing.OldClient;
 import java.io.IOException;
@@ -32,13 +33,17 @@ final class Writer implements AutoCloseable {
   private final Gateway gateway;
   private final Tally tally;
   private final String version;
+  private final String member;
 
   Writer(boolean old, Lake lake, Cluster cluster, Injector injector, Tally tally) {
     this.old = old;
     this.tally = tally;
     client = old ? OldClient.instantiate(Client.class, IcebergClient.class) : new IcebergClient();
     gateway = new Gateway(cluster, action -> injector.spring(old, action));
-    Map<String, String> settings = lake.asNew("editor", "").clientSettings();
+    Deployment.Account account = lake.server().newAccount();
+    member = account.member();
+    lake.server().grant(lake.prefix(), "editor", member);
+    Map<String, String> settings = lake.as(account.secret()).clientSettings();
     settings.replaceAll((key, value) -> value.replace(lake.server().url(), gateway.url()));
     settings.remove("header.X-Iceberg-Access-Delegation");
     settings.put("io-impl", BucketIO.class.getName());
@@ -59,8 +64,11 @@ final class Writer implements AutoCloseable {
                   return Outcome.ACKNOWLEDGED;
                 })
             .orElseGet(call::outcomeOnTheWire);
-    Commit commit = new Commit(action, mark, tables, outcome, start, System.nanoTime());
-    tally.committed(version, commit, call.wasResent());
+    // Iceberg 1.9 sends no idempotency key, so only a snapshot's id tells Tarn that it is a resend.
+    int blind = old && action != Action.APPEND ? call.resends() : 0;
+    Commit commit =
+        new Commit(action, mark, tables, outcome, start, System.nanoTime(), member, blind);
+    tally.committed(version, commit, call.resends() > 0);
     if (outcome == Outcome.UNKNOWN) {
       sleepUninterruptibly(PAUSE_IN_OUTAGE);
     }

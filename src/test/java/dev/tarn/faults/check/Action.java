@@ -1,6 +1,6 @@
 package dev.tarn.faults.check;
 
-/** What a client does to a table. All but a load are commits. */
+/** What a client does to a table. All but the last two are commits. */
 public enum Action {
   CREATE,
   APPEND,
@@ -10,7 +10,12 @@ public enum Action {
   TRANSACTION,
   RENAME,
   DROP,
-  LOAD;
+  LOAD,
+  MAINTAIN;
+
+  public boolean isCommit() {
+    return this != LOAD && this != MAINTAIN;
+  }
 
   public boolean addsSnapshot() {
     return this == APPEND || this == TRANSACTION;

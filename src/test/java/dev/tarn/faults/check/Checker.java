@@ -9,6 +9,7 @@ import static dev.tarn.faults.check.Violation.Kind.STALE_LOAD;
 import static dev.tarn.faults.check.Violation.Kind.UNREADABLE_POINTER;
 import static java.util.Collections.frequency;
 
+import com.google.common.collect.Lists;
 import dev.tarn.faults.check.History.Commit;
 import dev.tarn.faults.check.History.Inspection;
 import dev.tarn.faults.check.History.Load;
@@ -30,12 +31,22 @@ public final class Checker {
     for (Inspection table : history.inspections()) {
       table.unreadable().forEach(why -> found.add(new Violation(UNREADABLE_POINTER, why)));
       table.missingFiles().forEach(file -> found.add(new Violation(LIVE_FILE_DELETED, file)));
+      table.missingRetired().stream()
+          .filter(file -> file.missed().isBefore(file.keptUntil()))
+          .forEach(
+              file ->
+                  found.add(
+                      new Violation(Violation.Kind.RETIRED_FILE_DELETED_EARLY, file.toString())));
     }
     // A table that cannot be read in full would seem to have lost its commits too.
     if (found.isEmpty()) {
       Checker checker = new Checker(history);
       for (Commit commit : history.commits()) {
         checker.checkResult(commit).or(() -> checker.checkLoads(commit)).ifPresent(found::add);
+      }
+      // The log is compared with the tables, so it is judged only if they are right.
+      if (found.isEmpty()) {
+        history.inspections().forEach(table -> found.addAll(checker.checkLog(table)));
       }
     }
     return found;
@@ -63,13 +74,23 @@ public final class Checker {
     return Optional.empty();
   }
 
+  private List<Violation> checkLog(Inspection table) {
+    String name = table.load().table();
+    LogCheck log = new LogCheck(name, history.logs().getOrDefault(name, List.of()));
+    history.commits().stream()
+        .filter(commit -> commit.tables().contains(name))
+        .forEach(commit -> log.expect(commit, copies(commit, table) > 0));
+    return log.violations();
+  }
+
   private int copies(Commit commit, Inspection table) {
     return switch (commit.action()) {
       case DROP -> history.undropped().contains(table.load().table()) ? 0 : 1;
       case EXPIRE -> shows(table.load(), commit) ? 1 : 0;
       default ->
           frequency(table.load().marks(), commit.mark())
-              + frequency(table.dataFiles(), commit.mark());
+              + frequency(
+                  Lists.transform(table.dataFiles(), History.DataFile::mark), commit.mark());
     };
   }
 
@@ -97,11 +118,21 @@ public final class Checker {
     return Optional.empty();
   }
 
-  private static boolean shows(Load load, Commit commit) {
+  private boolean shows(Load load, Commit commit) {
     boolean hasSnapshot = load.snapshots().contains(commit.mark());
     return commit.action() == Action.EXPIRE
         ? !hasSnapshot
-        : hasSnapshot || load.marks().contains(commit.mark());
+        : hasSnapshot || load.marks().contains(commit.mark()) || holdsDataFile(load, commit);
+  }
+
+  /**
+   * Tarn expires a maintained table's snapshots at any time, so there the sequence numbers tell.
+   */
+  private boolean holdsDataFile(Load load, Commit commit) {
+    return history.inspections().stream()
+        .filter(table -> table.maintained() && table.load().table().equals(load.table()))
+        .flatMap(table -> table.dataFiles().stream())
+        .anyMatch(file -> file.mark().equals(commit.mark()) && file.sequence() <= load.sequence());
   }
 
   private boolean mayHaveExpired(Commit commit, Load load) {

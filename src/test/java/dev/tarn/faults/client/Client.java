@@ -9,16 +9,18 @@ import java.util.Map;
 public interface Client extends AutoCloseable {
   /** What a load shows: the marks in the name, properties and tags, and those of the snapshots. */
   @OldClient.Shared
-  record View(String pointer, List<String> marks, List<String> snapshots) {}
+  record View(String pointer, List<String> marks, List<String> snapshots, long sequence) {}
 
   /** Returns the version of Iceberg that it runs. */
   String connect(Map<String, String> settings);
 
-  void create(String table, String mark);
+  /** A maintained table also has its appends rebased. */
+  void create(String table, String mark, boolean maintained);
 
   View load(String table);
 
-  void append(String table, String mark);
+  /** Returns whether Tarn rebased it. */
+  boolean append(String table, String mark);
 
   void setProperty(String table, String mark);
 

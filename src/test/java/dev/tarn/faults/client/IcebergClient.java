@@ -2,6 +2,7 @@ package dev.tarn.faults.client;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
+import dev.tarn.console.View;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
@@ -34,6 +35,17 @@ public final class IcebergClient implements Client {
           "commit.retry.min-wait-ms", "2",
           "commit.retry.max-wait-ms", "20");
 
+  private static final Map<String, String> MAINTAINED =
+      Map.of(
+          "tarn.commit.rebase-appends", "true",
+          "gcp.biglake.table-management.enabled", "true",
+          "history.expire.min-snapshots-to-keep", "3",
+          "history.expire.max-snapshot-age-ms", "1",
+          "commit.manifest.min-count-to-merge", "4");
+
+  /** The data files hold no Parquet, so they claim a size that is never compacted. */
+  private static final long DATA_FILE_BYTES = 512L << 20;
+
   private record Handle(TableIdentifier name, BaseTable table) {}
 
   private final Logger icebergLog = (Logger) LoggerFactory.getLogger("org.apache.iceberg");
@@ -49,10 +61,11 @@ public final class IcebergClient implements Client {
   }
 
   @Override
-  public void create(String table, String mark) {
+  public void create(String table, String mark, boolean maintained) {
     catalog
         .buildTable(name(table), SCHEMA)
         .withProperties(SMALL_AND_QUICK)
+        .withProperties(maintained ? MAINTAINED : Map.of())
         .withProperty(mark, "")
         .create();
   }
@@ -64,8 +77,12 @@ public final class IcebergClient implements Client {
   }
 
   @Override
-  public void append(String table, String mark) {
+  public boolean append(String table, String mark) {
     with(table, handle -> addFile(handle.table(), mark).commit());
+    return handles.get(table).table().operations().current().snapshots().stream()
+        .anyMatch(
+            snapshot ->
+                Marks.of(snapshot).equals(mark) && snapshot.summary().containsKey("tarn.rebased"));
   }
 
   @Override
@@ -162,7 +179,7 @@ public final class IcebergClient implements Client {
         .appendFile(
             DataFiles.builder(PartitionSpec.unpartitioned())
                 .withPath(file)
-                .withFileSizeInBytes(1)
+                .withFileSizeInBytes(DATA_FILE_BYTES)
                 .withRecordCount(1)
                 .build());
   }

@@ -22,8 +22,9 @@ public final class Marks {
         location.lastIndexOf('/') + 1, location.length() - DATA_FILE_SUFFIX.length());
   }
 
+  /** Empty for a snapshot that Tarn made. */
   static String of(Snapshot snapshot) {
-    return snapshot.summary().get(IN_SUMMARY);
+    return snapshot.summary().getOrDefault(IN_SUMMARY, "");
   }
 
   public static Client.View view(String name, TableMetadata table) {
@@ -32,6 +33,7 @@ public final class Marks {
         Stream.of(List.of(name), table.properties().keySet(), table.refs().keySet())
             .flatMap(marks -> marks.stream())
             .toList(),
-        table.snapshots().stream().map(Marks::of).toList());
+        table.snapshots().stream().map(Marks::of).toList(),
+        table.lastSequenceNumber());
   }
 }

@@ -11,6 +11,7 @@ public final class Call {
   private final Action action;
   private Outcome last = Outcome.REFUSED;
   private boolean inDoubt;
+  private int resends;
 
   Call(Action action) {
     this.action = action;
@@ -23,6 +24,7 @@ public final class Call {
   /** A write is on its way; its outcome is unknown unless an answer reaches the client. */
   synchronized void sent() {
     inDoubt |= last == Outcome.UNKNOWN;
+    resends += inDoubt ? 1 : 0;
     last = Outcome.UNKNOWN;
   }
 
@@ -38,8 +40,9 @@ public final class Call {
     }
   }
 
-  public synchronized boolean wasResent() {
-    return inDoubt;
+  /** The requests that followed one whose outcome is unknown. */
+  public synchronized int resends() {
+    return resends;
   }
 
   /** The outcome if the client threw. A call that sent nothing counts as refused. */

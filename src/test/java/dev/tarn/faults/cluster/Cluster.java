@@ -25,6 +25,9 @@ import java.util.stream.Stream;
 public final class Cluster implements AutoCloseable {
   private static final int DOWN = 0;
 
+  /** Shorter than a round, so that files are deleted while writers commit. */
+  private static final String DELETION_DELAY = "--deletion-delay=1s";
+
   /** A process that is soon killed never repays the optimising compiler. */
   private static final String JAVA_OPTS = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx512m";
 
@@ -43,15 +46,15 @@ public final class Cluster implements AutoCloseable {
         "postgres://%s:%s@127.0.0.1:%d/postgres?sslmode=disable"
             .formatted(url.user(), url.password(), port);
     proxy = new PostgresProxy(port);
-    cold = new TestServer(databaseUrl);
+    cold = new TestServer(databaseUrl, DELETION_DELAY);
     launch(0);
     launch(1);
     admit(0);
     admit(1);
   }
 
-  /** It takes no commit and loads each pointer once, so every load reads the bucket. */
-  public Deployment coldServer() {
+  /** It takes no writer's commit, so it has to read their metadata files from the bucket. */
+  public TestServer coldServer() {
     return cold;
   }
 
@@ -60,7 +63,7 @@ public final class Cluster implements AutoCloseable {
   }
 
   /** The port of that process or, while it is down, of the other. */
-  int portOf(int tarn) {
+  public int portOf(int tarn) {
     int port = ports.get(tarn);
     return port == DOWN ? ports.get(1 - tarn) : port;
   }
@@ -88,7 +91,7 @@ public final class Cluster implements AutoCloseable {
   }
 
   private void launch(int tarn) {
-    List<String> arguments = new ArrayList<>(List.of("serve", "--port=0"));
+    List<String> arguments = new ArrayList<>(List.of("serve", "--port=0", DELETION_DELAY));
     arguments.add("--database-url=" + proxy.proxied(databaseUrl));
     arguments.addAll(Deployment.GOOGLE_FLAGS);
     tarns[tarn] = new TarnProcess(cold.dataDir(), Map.of("JAVA_OPTS", JAVA_OPTS), arguments);

@@ -20,7 +20,7 @@ public final class Injector {
   private static final int CUTS_PER_FAULT = 3;
   private static final List<Action> OTHER_WRITES =
       List.of(Action.values()).stream()
-          .filter(action -> action != Action.APPEND && action != Action.LOAD)
+          .filter(action -> action != Action.APPEND && action.isCommit())
           .toList();
 
   private record Trap(boolean oldClient, Action action) {}
