@@ -2,8 +2,10 @@ package dev.tarn.catalog;
 
 import dev.tarn.http.Request;
 import dev.tarn.storage.Text;
+import java.time.Instant;
 import java.util.regex.Pattern;
 import org.apache.iceberg.exceptions.BadRequestException;
+import org.jspecify.annotations.Nullable;
 
 /** A catalog's full name, {@code projects/P/catalogs/C}. */
 public record CatalogName(String project, String id) {
@@ -19,7 +21,20 @@ public record CatalogName(String project, String id) {
 
   /** The catalog that a request's path names. */
   public static CatalogName from(Request request) {
-    return new CatalogName(request.path("project"), request.path("catalog"));
+    String id = request.path("catalog");
+    if (id.contains("@")) {
+      throw new BadRequestException(
+          "Cannot do this in %s: a catalog as of a time is read-only, and only lists and loads. Leave the @ and the time out of the warehouse.",
+          Text.quote(id));
+    }
+    return new CatalogName(request.path("project"), id);
+  }
+
+  /**
+   * What stands for this catalog in Iceberg's paths: as of a moment or, if that is null, as it is.
+   */
+  public String prefix(@Nullable Instant moment) {
+    return moment == null ? toString() : this + "@" + moment;
   }
 
   /** The project that a request's path names. */

@@ -5,10 +5,12 @@ import com.google.common.primitives.Longs;
 import dev.tarn.db.Database;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.UUID;
+import org.apache.iceberg.exceptions.BadRequestException;
 import org.jdbi.v3.core.Handle;
 
 /**
@@ -63,6 +65,28 @@ public record ChangeLog(Database database) {
       database.transact(ChangeOrderDao::number);
     }
     return database.query(sql -> ChangeLogDao.positionAt(sql, moment));
+  }
+
+  /**
+   * The same, but refuses a moment that has no position, with the range that works.
+   *
+   * @param action what the caller cannot do then, up to the time, such as "roll sales back to"
+   */
+  public long requirePositionAt(String action, Instant moment) {
+    return positionAt(moment)
+        .orElseThrow(
+            () -> {
+              Bounds bounds = bounds();
+              return new BadRequestException(
+                  "Cannot %s %s: that is %s. Choose a time from %s to %s.",
+                  action,
+                  moment,
+                  moment.isBefore(bounds.startTime())
+                      ? "before the change log begins"
+                      : "in the future",
+                  bounds.startTime(),
+                  bounds.sealedUntil().minus(1, ChronoUnit.MICROS));
+            });
   }
 
   /**

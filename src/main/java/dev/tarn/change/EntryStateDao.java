@@ -103,12 +103,21 @@ public final class EntryStateDao {
         == 1;
   }
 
+  /** Notes a token for a dropped table. Returns false if the table has lost its folders. */
+  public static boolean noteLateToken(Handle sql, UUID table) {
+    return sql.execute(
+            "update entry set late_token_at = now() where id = ? and state in ('DROPPED', 'LIVE')",
+            table)
+        == 1;
+  }
+
   /** Forgets some entries that were released a week ago; returns how many. */
   public static int forgetReleased(Handle sql) {
     return sql.execute(
         """
         delete from entry where id in (
           select id from entry where released_at < now() - interval '7 days' and state <> 'PURGING' and purge_at is null
+            and (late_token_at is null or late_token_at < now() - interval '65 minutes')
           limit 1000 for update skip locked)
         """);
   }

@@ -5,6 +5,7 @@ import dev.tarn.storage.Location;
 import dev.tarn.storage.Location.Scheme;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.iceberg.gcp.GCPProperties;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param storageHost set when Cloud Storage or S3 is not at its usual address
  * @param region the server's AWS region, if the catalog is on S3
  * @param lineage whether the engine should report lineage, which only Spark's settings can ask for
+ * @param asOf set for the read-only warehouse of a past moment
  */
 public record Target(
     String server,
@@ -25,7 +27,8 @@ public record Target(
     SignIn signIn,
     Optional<URI> storageHost,
     Optional<String> region,
-    boolean lineage) {
+    boolean lineage,
+    Optional<Instant> asOf) {
   /** Takes the defaults that the server's config reply gives to clients of the catalog. */
   public static Target of(
       String server,
@@ -43,11 +46,15 @@ public record Target(
         Optional.ofNullable(clientDefaults.get("client.region"))
             .filter(name -> name.matches("[\\w-]+"));
     Storage known = storage == Storage.UNKNOWN && region.isPresent() ? Storage.S3_VENDED : storage;
-    return new Target(server, catalog, known, signIn, host, region, false);
+    return new Target(server, catalog, known, signIn, host, region, false, Optional.empty());
   }
 
   public Target withLineage() {
-    return new Target(server, catalog, storage, signIn, storageHost, region, true);
+    return new Target(server, catalog, storage, signIn, storageHost, region, true, asOf);
+  }
+
+  public Target withAsOf(Optional<Instant> moment) {
+    return new Target(server, catalog, storage, signIn, storageHost, region, lineage, moment);
   }
 
   /**
@@ -117,7 +124,7 @@ public record Target(
   }
 
   String warehouse() {
-    return "bl://" + catalog;
+    return "bl://" + catalog.prefix(asOf.orElse(null));
   }
 
   String project() {

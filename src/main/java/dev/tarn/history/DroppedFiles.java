@@ -56,6 +56,6 @@ final class DroppedFiles {
     return file.isEmpty()
         || (entry.kind() == Kind.TABLE
             && LiveFiles.heads(file.get().parseTable()).stream()
-                .anyMatch(head -> LiveFiles.isGone(files, head.manifestListLocation())));
+                .anyMatch(head -> files.isGone(head.manifestListLocation())));
   }
 }

@@ -20,7 +20,6 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.exceptions.ServiceFailureException;
-import org.jspecify.annotations.Nullable;
 
 /** Checks that the files of a table's earlier state are still in storage. */
 public final class LiveFiles {
@@ -87,17 +86,12 @@ public final class LiveFiles {
     List<Long> ids = snapshots.stream().map(Snapshot::snapshotId).toList();
     TableMetadata.Builder sound = TableMetadata.buildFrom(table);
     table.statisticsFiles().stream()
-        .filter(file -> ids.contains(file.snapshotId()) && isGone(files, file.path()))
+        .filter(file -> ids.contains(file.snapshotId()) && files.isGone(file.path()))
         .forEach(file -> sound.removeStatistics(file.snapshotId()));
     table.partitionStatisticsFiles().stream()
-        .filter(file -> ids.contains(file.snapshotId()) && isGone(files, file.path()))
+        .filter(file -> ids.contains(file.snapshotId()) && files.isGone(file.path()))
         .forEach(file -> sound.removePartitionStatistics(file.snapshotId()));
     return sound.build();
-  }
-
-  /** Of a file outside the table's folders nothing is known. */
-  static boolean isGone(ConfinedFiles files, @Nullable String path) {
-    return path != null && files.covers(path) && files.read(path, 1).isEmpty();
   }
 
   private static long fingerprint(String file) {

@@ -17,19 +17,32 @@ import dev.tarn.catalog.NamespaceName;
 import dev.tarn.catalog.Resolved;
 import dev.tarn.catalog.Resolver;
 import dev.tarn.db.Page;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one way for the API and the console to read what a catalog holds, whether Tarn keeps it or
  * federates it. Each read resolves the name, checks the permission, and asks the name's source.
+ *
+ * @param moment as of which it reads; null for the present
  */
 public record CatalogReader(
-    Resolver resolver, Access access, LocalSources local, RemoteSources remote) {
+    Resolver resolver,
+    Access access,
+    LocalSources local,
+    RemoteSources remote,
+    PastSources past,
+    @Nullable Instant moment) {
   /** Something in a catalog on which roles can be granted. */
   public record Grantable(Catalog catalog, Resource resource) {}
+
+  public CatalogReader asOf(@Nullable Instant other) {
+    return new CatalogReader(resolver, access, local, remote, past, other);
+  }
 
   /** The last levels of the namespaces right under a parent, or at the top of the catalog. */
   public Page<String> namespaces(
@@ -39,6 +52,9 @@ public record CatalogReader(
     }
     Catalog catalog = resolver.visibleCatalog(caller, name);
     access.require(caller, catalog.resource(), NAMESPACES_LIST);
+    if (moment != null) {
+      return past.topLevel(catalog, moment, page);
+    }
     return Resolved.of(catalog)
         .match(
             own -> local.topLevel(own, page),
@@ -82,7 +98,7 @@ public record CatalogReader(
    * @param id follows one of Tarn's own tables through a rename, and finds one that is only staged
    */
   public StorageAccess credentials(Caller caller, EntryName name, Optional<UUID> id) {
-    if (id.isPresent()) {
+    if (id.isPresent() && moment == null) {
       return local.credentials(caller, name, id.get());
     }
     Source.OfEntry table = source(caller, Kind.TABLE, name);
@@ -102,12 +118,18 @@ public record CatalogReader(
   }
 
   private Source.OfNamespace source(Caller caller, NamespaceName name) {
+    if (moment != null) {
+      return past.namespace(caller, name, moment);
+    }
     return resolver
         .resolve(caller, name)
         .match(local::namespace, catalog -> remote.namespace(caller, catalog, name));
   }
 
   private Source.OfEntry source(Caller caller, Kind kind, EntryName name) {
+    if (moment != null) {
+      return past.entry(caller, kind, name, moment);
+    }
     return resolver
         .resolve(caller, kind, name)
         .match(

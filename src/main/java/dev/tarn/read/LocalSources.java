@@ -51,7 +51,7 @@ public record LocalSources(
     return vending
         .vend(caller, table)
         .<StorageAccess>map(
-            credential -> new StorageAccess.Vended(table.id(), table.name(), credential))
+            credential -> new StorageAccess.Vended(table.id(), table.name(), null, credential))
         .orElse(StorageAccess.NONE);
   }
 

@@ -6,9 +6,11 @@ import dev.tarn.catalog.EntryName;
 import dev.tarn.federation.client.StorageSettings;
 import dev.tarn.storage.VendedCredential;
 import java.net.URLEncoder;
+import java.time.Instant;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a client is told of how to reach a table's files. Equal values give equal properties, so a
@@ -36,13 +38,18 @@ public sealed interface StorageAccess {
     }
   }
 
-  /** A credential that Tarn has vended. */
-  record Vended(UUID id, EntryName name, VendedCredential credential) implements StorageAccess {
+  /**
+   * A credential that Tarn has vended.
+   *
+   * @param asOf null unless it is for a past warehouse, whose endpoint renews it as read-only
+   */
+  record Vended(UUID id, EntryName name, @Nullable Instant asOf, VendedCredential credential)
+      implements StorageAccess {
     @Override
     public Map<String, String> config() {
       Map<String, String> config = new TreeMap<>(credential.config());
       // The id keeps the endpoint working after a rename.
-      config.put(credential.refreshEndpointKey(), refreshEndpoint(name) + "?table-id=" + id);
+      config.put(credential.refreshEndpointKey(), refreshEndpoint(name, asOf) + "?table-id=" + id);
       return config;
     }
 
@@ -56,7 +63,7 @@ public sealed interface StorageAccess {
   record Relayed(EntryName name, StorageSettings settings) implements StorageAccess {
     @Override
     public Map<String, String> config() {
-      return settings.configRefreshedAt(refreshEndpoint(name));
+      return settings.configRefreshedAt(refreshEndpoint(name, null));
     }
 
     @Override
@@ -66,10 +73,12 @@ public sealed interface StorageAccess {
   }
 
   /** The path is relative to the client's own uri. */
-  private static String refreshEndpoint(EntryName table) {
+  private static String refreshEndpoint(EntryName table, @Nullable Instant asOf) {
     return "v1/%s/namespaces/%s/tables/%s/credentials"
         .formatted(
-            table.namespace().catalog(), encode(table.namespace().joined()), encode(table.name()));
+            table.namespace().catalog().prefix(asOf),
+            encode(table.namespace().joined()),
+            encode(table.name()));
   }
 
   private static String encode(String name) {

@@ -39,7 +39,7 @@ final class ApiRoutes {
     return Stream.of(
             iceberg,
             List.of(
-                new ConfigRoute(tarn.catalogs, iceberg).route(),
+                new ConfigRoute(tarn.catalogs, tarn.reader.past(), iceberg).route(),
                 new TokenRoute(new TokenEndpoint(tarn.authenticator, tarn.accounts)).route(),
                 new AuditRoute(new AuditTrail(tarn.database, tarn.access, tarn.resolver)).route(),
                 new ProfileRoute(tarn.profiles).route(),

@@ -33,6 +33,8 @@ import dev.tarn.maintenance.retention.EarlyRetirement;
 import dev.tarn.profile.Profiles;
 import dev.tarn.read.CatalogReader;
 import dev.tarn.read.LocalSources;
+import dev.tarn.read.PastFiles;
+import dev.tarn.read.PastSources;
 import dev.tarn.read.RemoteSources;
 import dev.tarn.search.Search;
 import dev.tarn.storage.Storage;
@@ -137,7 +139,10 @@ final class Operations {
             resolver,
             access,
             new LocalSources(namespaces, entries, metadataFiles, vending),
-            new RemoteSources(access, policies, remotes, auditDeduplicator));
+            new RemoteSources(access, policies, remotes, auditDeduplicator),
+            new PastSources(
+                database, access, resolver, new PastFiles(storage, metadataFiles), vending),
+            null);
     inventory = new Inventory(database, resolver);
     recovery =
         new Recovery(database, access, resolver, storage, registrations, jobs.pool("check", 8));

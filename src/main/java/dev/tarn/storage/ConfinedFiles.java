@@ -5,6 +5,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.io.FileIO;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Storage held to one table's folders, whatever path a request, a manifest or a metadata log names.
@@ -29,6 +30,11 @@ public final class ConfinedFiles {
   /** Reads at most {@code maxBytes} of a file; empty if it is not there. */
   public Optional<byte[]> read(String path, int maxBytes) {
     return store.read(require(readable, path), maxBytes);
+  }
+
+  /** Whether a file is known to be missing. Of one outside the table's folders nothing is known. */
+  public boolean isGone(@Nullable String path) {
+    return path != null && covers(path) && read(path, 1).isEmpty();
   }
 
   public void create(String path, byte[] content) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElseGet;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tarn.access.Caller;
@@ -20,6 +21,7 @@ import java.util.Locale;
 import java.util.function.Function;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.exceptions.ServiceFailureException;
@@ -38,6 +40,7 @@ public final class MetadataFiles {
   private final Storage storage;
   private final Cache<Pointer, MetadataFile> whole = newCache(8);
   private final Cache<Pointer, MetadataFile> refsOnly = newCache(32);
+  private final Cache<Pointer, MetadataFile> deletingOff = newCache(32);
 
   /** The parsed form of what this process last committed, for the table's next commit. */
   private final Cache<Pointer, TableMetadata> parsed =
@@ -77,13 +80,18 @@ public final class MetadataFiles {
   }
 
   public MetadataFile read(Caller caller, Entry entry) {
+    return read(caller, entry, entry.pointer());
+  }
+
+  /** Reads any metadata file that the entry has had, within the folders that it holds now. */
+  public MetadataFile read(Caller caller, Entry entry, Pointer version) {
     Function<Pointer, MetadataFile> fetch =
         pointer -> readVerified(entry.catalog().files(storage, caller, entry.claims()), pointer);
     // Only the bucket knows whether it lets this caller read, so it is asked every time.
     MetadataFile file =
         entry.catalog().settings().actsAsCaller()
-            ? fetch.apply(entry.pointer())
-            : whole.get(entry.pointer(), fetch);
+            ? fetch.apply(version)
+            : whole.get(version, fetch);
     return file.notAfterNow();
   }
 
@@ -122,6 +130,20 @@ public final class MetadataFiles {
                   pointer.location(), 0, json -> TableMetadataParser.toJson(trimmed, json));
             })
         .notAfterNow();
+  }
+
+  /** A table's metadata with {@code gc.enabled=false}, and otherwise as it is. */
+  public MetadataFile withDeletingOff(MetadataFile file) {
+    return deletingOff.get(
+        file.pointer(),
+        pointer -> {
+          ObjectNode table = JsonUtil.parse(file.text(), json -> (ObjectNode) json);
+          table.withObjectProperty("properties").put(TableProperties.GC_ENABLED, "false");
+          return MetadataFile.of(
+              pointer.location(),
+              pointer.bytes(),
+              json -> JsonUtil.mapper().writeTree(json, table));
+        });
   }
 
   /** Reads the file behind a pointer. A writer's token could have overwritten it. */

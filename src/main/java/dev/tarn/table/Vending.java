@@ -45,6 +45,22 @@ public final class Vending {
 
   /** Empty where the catalog vends nothing, or the caller may not have the table's data. */
   public Optional<VendedCredential> vend(Caller caller, Entry table) {
+    return vend(caller, table, /* readOnly= */ false);
+  }
+
+  /**
+   * A credential for reading a table's past. A dropped table's folders can be taken once its tokens
+   * have expired, so each further one is noted, and is withheld if they have been taken meanwhile.
+   */
+  public Optional<VendedCredential> vendToRead(Caller caller, Entry table, boolean isLive) {
+    return vend(caller, table, /* readOnly= */ true)
+        .filter(
+            credential ->
+                isLive
+                    || database.inTransaction(sql -> EntryStateDao.noteLateToken(sql, table.id())));
+  }
+
+  private Optional<VendedCredential> vend(Caller caller, Entry table, boolean readOnly) {
     CatalogSettings settings = table.catalog().settings();
     // The scope comes from the stored claims alone, never from the table's metadata.
     List<Location> scope = table.catalog().allowed(table.claims());
@@ -55,7 +71,7 @@ public final class Vending {
       return Optional.empty();
     }
 
-    boolean writes = mayWrite && !table.flags().unsound() && database.isPrimary();
+    boolean writes = mayWrite && !readOnly && !table.flags().unsound() && database.isPrimary();
     VendedCredential credential = storage.vend(settings.serverIdentity(), scope, writes);
     audit.record(
         caller,

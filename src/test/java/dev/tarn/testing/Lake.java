@@ -10,6 +10,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,6 +50,11 @@ public record Lake(Deployment server, String id, String location, String token) 
 
   public Lake on(Deployment other) {
     return new Lake(other, id, location, token);
+  }
+
+  /** The read-only warehouse of a moment. */
+  public Lake asOf(Instant moment) {
+    return new Lake(server, id + "@" + moment, location, token);
   }
 
   public Lake as(String otherToken) {

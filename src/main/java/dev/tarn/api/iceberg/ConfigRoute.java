@@ -10,11 +10,12 @@ import dev.tarn.catalog.admin.Warehouse;
 import dev.tarn.http.Reply;
 import dev.tarn.http.Request;
 import dev.tarn.http.Route;
+import dev.tarn.read.PastSources;
 import java.util.List;
 import java.util.Map;
 
 /** Iceberg's first call: which catalog a warehouse means, and what is served for it. */
-public record ConfigRoute(Catalogs catalogs, List<Route> served) {
+public record ConfigRoute(Catalogs catalogs, PastSources past, List<Route> served) {
   /** The settings that a client starts from, and the routes that it may call. */
   @JsonNaming(KebabCaseStrategy.class)
   public record Config(
@@ -29,9 +30,13 @@ public record ConfigRoute(Catalogs catalogs, List<Route> served) {
 
   private Reply config(Request request) {
     String project = request.header("x-goog-user-project").orElse(CatalogName.DEFAULT_PROJECT);
+    AsOf warehouse = AsOf.parse(request.query("warehouse").orElse(""));
     Catalog catalog =
-        catalogs.resolve(
-            request.caller(), Warehouse.parse(request.query("warehouse").orElse(""), project));
+        catalogs.resolve(request.caller(), Warehouse.parse(warehouse.name(), project));
+    if (warehouse.moment() != null) {
+      // A time that will not work is refused now, where the engine's user has just typed it.
+      past.position(catalog, warehouse.moment());
+    }
     // Google's PATCH is left out: it is no Iceberg endpoint, and some clients cannot parse it.
     List<String> endpoints =
         served.stream()
@@ -44,7 +49,7 @@ public record ConfigRoute(Catalogs catalogs, List<Route> served) {
         new Config(
             catalogs.clientDefaults(catalog),
             IdempotencyDao.KEY_LIFETIME.toString(),
-            Map.of("prefix", catalog.name().toString()),
+            Map.of("prefix", catalog.name().prefix(warehouse.moment())),
             endpoints));
   }
 }

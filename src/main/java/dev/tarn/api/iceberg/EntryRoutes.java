@@ -31,22 +31,25 @@ public record EntryRoutes(CatalogReader reader, Entries entries) {
   private Stream<Route> routes(Kind kind, String entry) {
     return Stream.of(
         get(NAMESPACE + "/" + kind.collection(), request -> list(kind, request)),
-        Route.check(
-            "HEAD",
-            entry,
-            request -> reader.checkExists(request.caller(), kind, EntryName.from(request, kind))),
+        Route.check("HEAD", entry, request -> checkExists(kind, request)),
         action(
             "POST",
             CATALOG + "/" + kind.collection() + "/rename",
             request -> rename(kind, request)));
   }
 
+  private void checkExists(Kind kind, Request request) {
+    Read read = Read.of(request, reader);
+    read.reader().checkExists(request.caller(), kind, read.entry(kind));
+  }
+
   private Reply list(Kind kind, Request request) {
-    NamespaceName namespace = NamespaceName.from(request);
+    Read read = Read.of(request, reader);
+    NamespaceName namespace = read.namespace();
     return Paging.listing(
         request,
         "identifiers",
-        page -> reader.names(request.caller(), kind, namespace, page),
+        page -> read.reader().names(request.caller(), kind, namespace, page),
         (json, name) -> {
           json.writeStartObject();
           JsonUtil.writeStringArray("namespace", namespace.levels(), json);

@@ -38,11 +38,8 @@ public record NamespaceRoutes(CatalogReader reader, Namespaces namespaces) {
                         request,
                         request.body(
                             json -> IcebergBodies.namespace(CatalogName.from(request), json)))),
-        get(NAMESPACE, request -> describe(request, NamespaceName.from(request))),
-        Route.check(
-            "HEAD",
-            NAMESPACE,
-            request -> reader.checkExists(request.caller(), NamespaceName.from(request))),
+        get(NAMESPACE, this::load),
+        Route.check("HEAD", NAMESPACE, this::checkExists),
         action(
             "DELETE",
             NAMESPACE,
@@ -51,8 +48,19 @@ public record NamespaceRoutes(CatalogReader reader, Namespaces namespaces) {
         patch(NAMESPACE + "/properties", this::update).replayedBy(NamespaceRoutes::updated));
   }
 
+  private Reply load(Request request) {
+    Read read = Read.of(request, reader);
+    return describe(read.namespace(), read.reader().properties(request.caller(), read.namespace()));
+  }
+
+  private void checkExists(Request request) {
+    Read read = Read.of(request, reader);
+    read.reader().checkExists(request.caller(), read.namespace());
+  }
+
   private Reply list(Request request) {
-    CatalogName catalog = CatalogName.from(request);
+    Read read = Read.of(request, reader);
+    CatalogName catalog = read.catalog();
     Optional<NamespaceName> parent =
         request
             .query("parent")
@@ -62,7 +70,7 @@ public record NamespaceRoutes(CatalogReader reader, Namespaces namespaces) {
     return Paging.listing(
         request,
         "namespaces",
-        page -> reader.namespaces(request.caller(), catalog, parent, page),
+        page -> read.reader().namespaces(request.caller(), catalog, parent, page),
         (json, level) ->
             json.writeObject(Stream.concat(above.stream(), Stream.of(level)).toList()));
   }

@@ -109,10 +109,16 @@ public record TableRoutes(
   }
 
   private Reply load(Request request) {
+    Read read = Read.of(request, reader);
     boolean refsOnly = request.choice("snapshots", "all", "refs").equals("refs");
     Reply reply =
         MetadataReplies.table(
-            reader.load(request.caller(), Kind.TABLE, table(request), options(request, refsOnly)));
+            read.reader()
+                .load(
+                    request.caller(),
+                    Kind.TABLE,
+                    read.entry(Kind.TABLE),
+                    options(request, refsOnly)));
     String etag = requireNonNull(reply.headers().get("ETag"));
     // A proxy that compresses a reply marks its tag as weak.
     boolean unchanged =
@@ -164,17 +170,20 @@ public record TableRoutes(
   }
 
   private Reply credentials(Request request) {
+    Read read = Read.of(request, reader);
     Optional<UUID> id =
         request
             .query("table-id")
             .map(text -> Invalid.refuse("read table-id", () -> UUID.fromString(text)));
     return Reply.json(
-        MetadataReplies.Credentials.of(reader.credentials(request.caller(), table(request), id)));
+        MetadataReplies.Credentials.of(
+            read.reader().credentials(request.caller(), read.entry(Kind.TABLE), id)));
   }
 
   /** Engines send a report after every scan and commit. Tarn checks its form, and keeps nothing. */
   private void acceptMetrics(Request request) {
-    reader.checkReportable(request.caller(), table(request));
+    Read read = Read.of(request, reader);
+    read.reader().checkReportable(request.caller(), read.entry(Kind.TABLE));
     request.body(ReportMetricsRequestParser::fromJson);
   }
 

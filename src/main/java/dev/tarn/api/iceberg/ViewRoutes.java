@@ -45,9 +45,10 @@ public record ViewRoutes(
   }
 
   private Reply load(Request request) {
+    Read read = Read.of(request, reader);
     Loaded view =
-        reader.load(
-            request.caller(), Kind.VIEW, EntryName.from(request, Kind.VIEW), Loaded.Options.PLAIN);
+        read.reader()
+            .load(request.caller(), Kind.VIEW, read.entry(Kind.VIEW), Loaded.Options.PLAIN);
     return MetadataReplies.view(view.file(), view.storage());
   }
 

@@ -63,7 +63,8 @@ public final class ClaimDao {
     return sql.select(
             """
             select c.prefix, e.id, e.state, e.updated_by, e.released_at <= now() as released,
-                   e.released_at <= now() - interval '65 minutes' as tokens_expired, e.purge_at is not null as awaits_purge,
+                   greatest(e.released_at, e.late_token_at) <= now() - interval '65 minutes' as tokens_expired,
+                   e.purge_at is not null as awaits_purge,
                    k.project, k.name as catalog, e.catalog_id, n.levels, n.lineage
             from claim c join entry e on e.id = c.entry_id
             left join catalog k on k.id = e.catalog_id left join namespace n on n.id = e.namespace_id

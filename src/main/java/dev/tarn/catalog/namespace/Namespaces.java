@@ -231,7 +231,8 @@ public final class Namespaces {
     }
   }
 
-  private static Map<String, String> withLocation(
+  /** A namespace's properties as clients are given them. */
+  public static Map<String, String> withLocation(
       Map<String, String> properties, Location location) {
     Map<String, String> all = new TreeMap<>(properties);
     all.put(LOCATION, location.toString());

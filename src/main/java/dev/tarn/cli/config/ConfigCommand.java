@@ -11,10 +11,13 @@ import dev.tarn.cli.client.Client;
 import dev.tarn.cli.client.ClientCommand;
 import dev.tarn.cli.client.Failure;
 import dev.tarn.cli.client.ResourceName;
+import dev.tarn.cli.client.Times;
 import dev.tarn.engine.Engine;
 import dev.tarn.engine.Target;
 import dev.tarn.engine.Target.SignIn;
 import dev.tarn.engine.Target.Storage;
+import java.time.Instant;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -51,26 +54,32 @@ public final class ConfigCommand extends ClientCommand implements Runnable {
       description = "For Spark: add the OpenLineage listener, which reports to Tarn.")
   boolean lineage;
 
+  @Option(
+      names = "--as-of",
+      paramLabel = "TIME",
+      description = "Read the catalog as it was then: " + Times.POINTS + ".")
+  @Nullable Instant asOf;
+
   @Override
   public void run() {
     if (lineage && engine != Engine.SPARK) {
       throw new Failure.Usage("Give --lineage with spark only");
     }
     ResourceName catalog = ResourceName.of(ResourceName.Kind.CATALOG, name, connection::project);
+    CatalogName catalogName = new CatalogName(catalog.container().id(), catalog.id());
     ConfigRoute.Config config =
         client()
             .get(
-                Client.ICEBERG + "/v1/config?warehouse=" + Client.encode(catalog.toString()),
+                Client.ICEBERG + "/v1/config?warehouse=" + Client.encode(catalogName.prefix(asOf)),
                 ConfigRoute.Config.class);
     Storage storage = storage(catalog);
     SignIn signIn = signIn(storage);
     Target target =
-        Target.of(
-            connection.url().toString(),
-            new CatalogName(catalog.container().id(), catalog.id()),
-            storage,
-            signIn,
-            config.defaults());
+        Target.of(connection.url().toString(), catalogName, storage, signIn, config.defaults())
+            .withAsOf(Optional.ofNullable(asOf));
+    if (asOf != null) {
+      output.note("Read-only, as of " + Times.describe(asOf) + ".");
+    }
     if (lineage && signIn instanceof Target.Google) {
       output.note(
           "The listener cannot sign in with Google. Set TARN_TOKEN to the secret of a service account that may write the tables.");
