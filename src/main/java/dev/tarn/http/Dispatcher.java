@@ -64,10 +64,9 @@ public final class Dispatcher {
 
   /** Serves a request. If it has to wait for its turn, it resumes on the given executor. */
   void handle(Context context, Executor threads) {
-    Exchange exchange = new Exchange(context, threads);
-    exchange.start();
-    if (!exchange.pending.isDone()) {
-      context.future(() -> exchange.pending);
+    CompletableFuture<Void> rest = new Exchange(context, threads, null).start();
+    if (!rest.isDone()) {
+      context.future(() -> rest);
     }
   }
 
@@ -88,7 +87,11 @@ public final class Dispatcher {
 
     private volatile CompletableFuture<Void> heldAnswer = CompletableFuture.completedFuture(null);
 
-    Exchange(Context context, Executor threads) {
+    /** Set if the request has been suspended, and this exchange goes on with it. */
+    private final Request.@Nullable Suspension resumed;
+
+    Exchange(Context context, Executor threads, Request.@Nullable Suspension resumed) {
+      this.resumed = resumed;
       this.threads = threads;
       this.context = context;
       this.path = context.req().getRequestURI();
@@ -105,7 +108,8 @@ public final class Dispatcher {
       this.match = router.match(patches ? "PATCH" : method, path);
     }
 
-    void start() {
+    /** Returns the work that goes on after this thread has returned. */
+    CompletableFuture<Void> start() {
       guarded(
           () -> {
             if (match.route().traits().contains(Route.Trait.NEEDS_NO_TOKEN)) {
@@ -114,7 +118,9 @@ public final class Dispatcher {
             }
             Caller caller = authenticate().inRequest(id, null);
             known = caller;
-            rateLimit.admit(caller);
+            if (resumed == null) {
+              rateLimit.admit(caller);
+            }
             holdsGrant = access.hasAnyGrant(caller);
             String lane = lane();
             CompletableFuture<Boolean> turn = lanes.enter(lane);
@@ -126,7 +132,7 @@ public final class Dispatcher {
                       admitted -> guarded(() -> runInLane(caller, lane, admitted)), threads);
             }
           });
-      pending = pending.thenCompose(ran -> heldAnswer);
+      return pending.thenCompose(ran -> heldAnswer);
     }
 
     /**
@@ -176,11 +182,21 @@ public final class Dispatcher {
       }
       Reply reply;
       try (RequestBody body = new RequestBody(context.req(), holdsGrant)) {
+        Request request = new Request(context.req(), match.parameters(), body, caller);
         reply =
-            idempotency.handle(
-                match.route(), new Request(context.req(), match.parameters(), body, caller));
+            resumed == null
+                ? idempotency.handle(match.route(), request)
+                : resumed.next().apply(request);
       }
-      send(reply);
+      Request.takeSuspension(context.req()).ifPresentOrElse(this::resumeLater, () -> send(reply));
+    }
+
+    private void resumeLater(Request.Suspension suspension) {
+      heldAnswer =
+          suspension
+              .signal()
+              .handle((value, failure) -> suspension)
+              .thenComposeAsync(due -> new Exchange(context, threads, due).start(), threads);
     }
 
     private void guarded(Runnable step) {

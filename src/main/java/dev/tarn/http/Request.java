@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.exceptions.BadRequestException;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** A request as routes see it: its caller, parameters, headers and body. */
 public final class Request {
   private static final String HOLD = "tarn.hold";
+  private static final String SUSPENSION = "tarn.suspension";
 
   private final HttpServletRequest http;
   private final Map<String, String> path;
@@ -62,6 +64,23 @@ public final class Request {
 
   static Duration holdOf(HttpServletRequest http) {
     return http.getAttribute(HOLD) instanceof Duration time ? time : Duration.ZERO;
+  }
+
+  record Suspension(CompletableFuture<?> signal, Function<Request, Reply> next) {}
+
+  /**
+   * What a handler returns to wait for something without a thread or a slot. Once the signal has
+   * completed, the caller's token is checked again, and {@code next} answers or suspends anew.
+   */
+  public Reply suspend(CompletableFuture<?> signal, Function<Request, Reply> next) {
+    http.setAttribute(SUSPENSION, new Suspension(signal, next));
+    return Reply.NO_CONTENT;
+  }
+
+  static Optional<Suspension> takeSuspension(HttpServletRequest http) {
+    Suspension suspension = (Suspension) http.getAttribute(SUSPENSION);
+    http.removeAttribute(SUSPENSION);
+    return Optional.ofNullable(suspension);
   }
 
   public Visit visit() {
