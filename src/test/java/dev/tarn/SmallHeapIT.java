@@ -2,6 +2,7 @@ package dev.tarn;
 
 import static dev.tarn.testing.Lake.TABLES;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -34,6 +35,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.avro.file.CodecFactory;
 import org.apache.avro.file.DataFileStream;
@@ -170,7 +172,21 @@ class SmallHeapIT {
         i ->
             lake.api()
                 .post(T, "{`updates`:[" + "{},".repeat(5_000_000) + "{}]}")
-                .refused(400, "million"));
+                .refused(400, "tokens"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {490_000, 120_000, 1_000, 1})
+  void refusesTwelveMegabytesOfProperties(int count) {
+    String value = "v".repeat((12 << 20) / count - 16);
+    byte[] commit =
+        IntStream.range(0, count)
+            .mapToObj(i -> "\"key%07d\":\"%s\"".formatted(i, value))
+            .collect(
+                joining(",", "{\"updates\":[{\"action\":\"set-properties\",\"updates\":{", "}}]}"))
+            .getBytes(UTF_8);
+
+    Scratch.inParallel(2, i -> lake.api().post(T, commit).refused(400));
   }
 
   @ParameterizedTest

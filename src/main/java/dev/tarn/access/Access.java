@@ -1,13 +1,14 @@
 package dev.tarn.access;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.tarn.concurrent.SharedLoads;
 import dev.tarn.db.Database;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.iceberg.exceptions.ForbiddenException;
 
@@ -18,19 +19,21 @@ public final class Access {
   /** How long a process may go on using a grant or a secret that another process has revoked. */
   public static final Duration MAX_STALENESS = Duration.ofMillis(500);
 
-  private final LoadingCache<Set<String>, Grants> grants;
+  private final SharedLoads<Set<String>, Grants> grants =
+      new SharedLoads<>(
+          Caffeine.newBuilder().expireAfterWrite(MAX_STALENESS).maximumSize(10_000).buildAsync());
+  private final Function<Set<String>, Grants> readGrants;
 
   public Access(Database database) {
-    grants =
-        Caffeine.newBuilder()
-            .expireAfterWrite(MAX_STALENESS)
-            .maximumSize(10_000)
-            .build(memberships -> database.query(sql -> GrantDao.of(sql, memberships)));
+    readGrants = memberships -> database.query(sql -> GrantDao.of(sql, memberships));
+  }
+
+  private Grants grantsOf(Caller caller) {
+    return grants.get(caller.memberships(), readGrants);
   }
 
   public boolean allows(Caller caller, Resource resource, Permission permission) {
-    return caller.isAdministrator()
-        || grants.get(caller.memberships()).any(resource, permission::equals);
+    return caller.isAdministrator() || grantsOf(caller).any(resource, permission::equals);
   }
 
   /**
@@ -40,13 +43,13 @@ public final class Access {
     if (caller.isAdministrator()) {
       return true;
     }
-    Grants held = grants.get(caller.memberships());
+    Grants held = grantsOf(caller);
     return held.containers().contains(resource.id())
         || held.any(resource, permission -> permission.level().compareTo(resource.level()) >= 0);
   }
 
   public boolean hasAnyGrant(Caller caller) {
-    return caller.isAdministrator() || !grants.get(caller.memberships()).permissions().isEmpty();
+    return caller.isAdministrator() || !grantsOf(caller).permissions().isEmpty();
   }
 
   public void require(Caller caller, Resource resource, Permission permission) {
@@ -59,7 +62,7 @@ public final class Access {
 
   /** Makes a change of grants apply at once in this process. */
   public void grantsChanged() {
-    grants.invalidateAll();
+    grants.loaded().invalidateAll();
   }
 
   /**
@@ -82,7 +85,7 @@ public final class Access {
     return caller.isAdministrator()
         ? Optional.empty()
         : Optional.of(
-            grants.get(caller.memberships()).permissions().entrySet().stream()
+            grantsOf(caller).permissions().entrySet().stream()
                 .filter(grant -> grant.getValue().contains(permission))
                 .map(Map.Entry::getKey)
                 .collect(Collectors.toSet()));

@@ -1,11 +1,12 @@
 package dev.tarn.db;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.base.Strings;
-import com.google.common.base.Suppliers;
 import com.google.common.hash.HashCode;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.HikariPoolMXBean;
+import dev.tarn.concurrent.SharedLoads;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -18,7 +19,6 @@ import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import java.util.regex.Pattern;
 import org.apache.iceberg.exceptions.ServiceUnavailableException;
@@ -53,8 +53,9 @@ public final class Database implements AutoCloseable {
   private final HikariDataSource pool;
   private final Jdbi jdbi;
   private final String region;
-  private final Supplier<RegionRow> recentRegion =
-      Suppliers.memoizeWithExpiration(() -> query(RegionRow::read), Duration.ofMillis(100));
+  private final SharedLoads<String, RegionRow> regionRows =
+      new SharedLoads<>(
+          Caffeine.newBuilder().expireAfterWrite(Duration.ofMillis(100)).buildAsync());
 
   private final DiskSpace disk = new DiskSpace();
 
@@ -235,20 +236,24 @@ public final class Database implements AutoCloseable {
     if (region.isEmpty()) {
       return true;
     }
-    RegionRow row = recentRegion.get();
+    RegionRow row = recentRegion();
     return row.isPrimaryIn(region) && row.confirmed() && !inDoubt;
+  }
+
+  private RegionRow recentRegion() {
+    return regionRows.get(region, unused -> query(RegionRow::read));
   }
 
   public void requirePrimary() {
     if (!isPrimary()) {
-      throw new NotPrimaryException(region, recentRegion.get());
+      throw new NotPrimaryException(region, recentRegion());
     }
   }
 
   /** A region that gets no changes would go on honouring secrets and grants that were revoked. */
   public void requireCurrent() {
-    if (!region.isEmpty() && recentRegion.get().retires(region)) {
-      throw new NotPrimaryException(region, recentRegion.get());
+    if (!region.isEmpty() && recentRegion().retires(region)) {
+      throw new NotPrimaryException(region, recentRegion());
     }
     String reason = outOfDate;
     if (reason != null) {

@@ -35,14 +35,15 @@ public final class HttpServer implements AutoCloseable {
   /** Room for sixteen levels of the longest names, percent-encoded, and a token. */
   private static final int MAX_HEADER_BYTES = 64 << 10;
 
-  /** Enough for several catalogs to fill their lanes while the others are served. */
-  private static final int MAX_THREADS = 512;
+  /** The rest are for Jetty itself, for slow clients' next bytes, and for the liveness probe. */
+  private static final int MAX_THREADS = ConcurrencyLimiter.SERVER_SLOTS + 64;
 
   private final Javalin javalin;
 
   public HttpServer(Dispatcher dispatcher, String host, int port, @Nullable Tls tls) {
     QueuedThreadPool threads = new QueuedThreadPool(MAX_THREADS, 8);
     threads.setName("http");
+    Exchange.Resources resources = new Exchange.Resources(threads);
     this.javalin =
         Javalin.create(
             config -> {
@@ -62,11 +63,11 @@ public final class HttpServer implements AutoCloseable {
                       HandlerType.PATCH,
                       HandlerType.DELETE)) {
                 config.routes.addHttpHandler(
-                    method, "*", context -> dispatcher.handle(context, threads));
+                    method, "*", context -> dispatcher.handle(context, resources));
               }
               config.routes.exception(
                   EndpointNotFound.class,
-                  (unknownMethod, context) -> dispatcher.handle(context, threads));
+                  (unknownMethod, context) -> dispatcher.handle(context, resources));
             });
     start(host, port);
   }

@@ -34,7 +34,7 @@ public final class Json {
    * Tokens are limited as well as bytes, because a body of tiny values takes tens of times its size
    * once it is parsed.
    */
-  private static final int MAX_TOKENS = 1_000_000;
+  static final int MAX_TOKENS = (int) Math.min(1_000_000, Runtime.getRuntime().maxMemory() >> 10);
 
   public static final ObjectMapper MAPPER =
       new ObjectMapper(
@@ -79,8 +79,8 @@ public final class Json {
       throw new BadRequestException("Cannot read the request: its body must be a JSON object.");
     } catch (StreamConstraintsException e) {
       throw new BadRequestException(
-          "Cannot read the request: its JSON is nested more than %d deep, has over a million tokens, or has an absurdly long name or number.",
-          MAX_DEPTH);
+          "Cannot read the request: its JSON is nested more than %d deep, has over %d tokens, or has an absurdly long name or number. Send less at once.",
+          MAX_DEPTH, MAX_TOKENS);
     } catch (JsonProcessingException e) {
       // The parser's own message quotes the body, which may hold a secret.
       JsonLocation at = requireNonNullElse(e.getLocation(), JsonLocation.NA);

@@ -6,7 +6,9 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tarn.db.Page;
 import dev.tarn.storage.Text;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Base64;
 import java.util.function.Function;
 import org.apache.iceberg.exceptions.BadRequestException;
@@ -61,27 +63,55 @@ public final class Paging {
     Page.Request asked = request(request);
     boolean paged = request.query("pageToken").isPresent();
     Page<String> first = pages.apply(paged ? asked : Page.Request.FIRST);
-    return Reply.ok(
-        out -> {
-          try (JsonGenerator json = Json.MAPPER.createGenerator(out)) {
-            json.writeStartObject();
-            json.writeArrayFieldStart(field);
-            Page<String> page = first;
-            while (true) {
-              for (String name : page.items()) {
-                item.write(json, name);
-              }
-              String after = page.resumeAfter();
-              if (paged || after == null) {
-                json.writeEndArray();
-                json.writeStringField("next-page-token", after == null ? null : token(after));
-                json.writeEndObject();
-                return;
-              }
-              page = pages.apply(new Page.Request(after, Page.MAX_SIZE));
-            }
-          }
-        });
+    return Reply.ok(new Listing(paged, pages, item).start(field, first));
+  }
+
+  /** Writes one JSON document, and hands it out a page at a time. */
+  private static final class Listing {
+    private final ByteArrayOutputStream written = new ByteArrayOutputStream();
+    private final boolean paged;
+    private final Function<Page.Request, Page<String>> pages;
+    private final ItemWriter item;
+
+    Listing(boolean paged, Function<Page.Request, Page<String>> pages, ItemWriter item) {
+      this.paged = paged;
+      this.pages = pages;
+      this.item = item;
+    }
+
+    Reply.Part start(String field, Page<String> first) {
+      try {
+        JsonGenerator json = Json.MAPPER.createGenerator(written);
+        json.writeStartObject();
+        json.writeArrayFieldStart(field);
+        return part(json, first);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+
+    private Reply.Part part(JsonGenerator json, Page<String> page) {
+      String after = page.resumeAfter();
+      try {
+        for (String name : page.items()) {
+          item.write(json, name);
+        }
+        if (paged || after == null) {
+          json.writeEndArray();
+          json.writeStringField("next-page-token", after == null ? null : token(after));
+          json.writeEndObject();
+          json.close();
+          return Reply.Part.of(written.toByteArray(), null);
+        }
+        json.flush();
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      byte[] bytes = written.toByteArray();
+      written.reset();
+      return Reply.Part.of(
+          bytes, () -> part(json, pages.apply(new Page.Request(after, Page.MAX_SIZE))));
+    }
   }
 
   public static String after(String token) {

@@ -9,9 +9,10 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import org.eclipse.jetty.ee10.servlet.HttpOutput;
+import org.eclipse.jetty.util.BufferUtil;
 import org.jspecify.annotations.Nullable;
 
 /** An answer, ready to send. */
@@ -24,6 +25,51 @@ public record Reply(int status, Map<String, String> headers, @Nullable Content c
     void writeTo(OutputStream out) throws IOException;
   }
 
+  /**
+   * Bytes that are ready for the socket, once. Any other content is first written to memory.
+   *
+   * @param shared the array behind a piece that other replies send too
+   * @param next makes the part that follows, when the client has read this one
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Its identity is what counts.
+  public record Part(List<ByteBuffer> pieces, byte[] shared, @Nullable Supplier<Part> next)
+      implements Content {
+    static final byte[] NOTHING = {};
+
+    /** A reply's own bytes, around those that it shares with others. */
+    public static Part around(ByteBuffer start, ByteBuffer middle, byte[] shared, ByteBuffer end) {
+      return new Part(List.of(start, middle, end), shared, null);
+    }
+
+    static Part of(byte[] bytes, @Nullable Supplier<Part> next) {
+      return new Part(List.of(ByteBuffer.wrap(bytes)), NOTHING, next);
+    }
+
+    static Part of(@Nullable Content content) {
+      return content instanceof Part part
+          ? part
+          : of(content == null ? NOTHING : bytesOf(content), null);
+    }
+
+    int length() {
+      int length = 0;
+      for (ByteBuffer piece : pieces) {
+        length += piece.remaining();
+      }
+      return length;
+    }
+
+    @Override
+    public void writeTo(OutputStream out) throws IOException {
+      for (ByteBuffer piece : pieces) {
+        BufferUtil.writeTo(piece.duplicate(), out);
+      }
+      if (next != null) {
+        next.get().writeTo(out);
+      }
+    }
+  }
+
   /** A wire record, or a tree or map of them. */
   public static Reply json(Object json) {
     return ok(out -> Json.MAPPER.writeValue(out, json));
@@ -33,27 +79,25 @@ public record Reply(int status, Map<String, String> headers, @Nullable Content c
     return new Reply(200, Map.of(), content);
   }
 
-  /**
-   * Writes part of a body. Jetty would send a large array in small slices, with a system call for
-   * each, so it is given the same bytes as a buffer.
-   */
-  public static void write(OutputStream out, byte[] bytes, Supplier<ByteBuffer> asBuffer)
-      throws IOException {
-    if (out instanceof HttpOutput socket && bytes.length > socket.getBufferSize()) {
-      socket.write(asBuffer.get());
-    } else {
-      out.write(bytes);
-    }
+  /** The same reply with its content in memory, so that sending it cannot block or fail. */
+  Reply rendered() {
+    return content == null || content instanceof Part
+        ? this
+        : new Reply(status, headers, Part.of(content));
   }
 
   public String text() {
+    return new String(bytesOf(requireNonNull(content)), UTF_8);
+  }
+
+  private static byte[] bytesOf(Content content) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     try {
-      requireNonNull(content).writeTo(out);
+      content.writeTo(out);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return out.toString(UTF_8);
+    return out.toByteArray();
   }
 
   public Reply withStatus(int newStatus) {

@@ -4,46 +4,73 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Ascii;
-import com.google.common.io.ByteStreams;
-import com.google.common.primitives.Bytes;
-import com.google.common.util.concurrent.Uninterruptibles;
-import dev.tarn.db.OverloadedException;
+import com.google.common.io.CountingOutputStream;
+import com.google.common.io.FileBackedOutputStream;
 import io.javalin.http.HttpResponseException;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.io.InputStream;
-import java.time.Duration;
-import java.util.concurrent.Semaphore;
+import java.io.UncheckedIOException;
 import java.util.zip.GZIPInputStream;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A request's body, read once and within limits. Only a few large bodies are held at a time, so
- * that they fit in the heap.
+ * A request's body. It is received whole before the request takes a slot, a large one into a
+ * temporary file, so that a slow sender holds up nobody. What is wrong with it is reported only
+ * when a route reads it.
  */
 final class RequestBody implements AutoCloseable {
   private static final int MAX_BYTES = 16 << 20;
-
   private static final int SMALL_BYTES = 64 << 10;
 
-  /**
-   * One permit for each kilobyte of the large bodies that may be held at once. A parsed body takes
-   * several times its own size.
-   */
-  private static final Semaphore LARGE =
-      new Semaphore((int) (Math.max(MAX_BYTES, Runtime.getRuntime().maxMemory() / 12) >> 10));
+  /** A parsed value takes about this many times the memory that one more byte of text does. */
+  private static final int VALUE_WEIGHT = 48;
 
   private final HttpServletRequest http;
   private final int limit;
+  private final String group;
+  private @Nullable FileBackedOutputStream spool;
+  private long received;
   private byte @Nullable [] bytes;
   private @Nullable ObjectNode json;
-  private int heldKilobytes;
+  private ParsingBudget.@Nullable Share share;
 
-  /** A caller who holds no role, or is not known yet, may send only a small body. */
-  RequestBody(HttpServletRequest http, boolean mayBeLarge) {
+  /**
+   * @param mayBeLarge false for a caller who holds no role, or is not known yet
+   * @param group the request's group in the {@link ConcurrencyLimiter}
+   */
+  RequestBody(HttpServletRequest http, boolean mayBeLarge, String group) {
     this.limit = mayBeLarge ? MAX_BYTES : SMALL_BYTES - 1;
     this.http = http;
+    this.group = group;
+  }
+
+  /** Takes all that has arrived. A body ends as soon as it is known to be over the limit. */
+  Wire.Progress receive(Wire wire) {
+    if (spool == null) {
+      spool = new FileBackedOutputStream(SMALL_BYTES);
+    }
+    try {
+      Wire.Progress progress = Wire.Progress.MORE;
+      while (progress == Wire.Progress.MORE) {
+        CountingOutputStream counted = new CountingOutputStream(spool);
+        progress = isOverLimit() ? Wire.Progress.ENDED : wire.read(counted);
+        received += counted.getCount();
+      }
+      return progress;
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot keep a large request in the temporary folder", e);
+    }
+  }
+
+  private boolean isOverLimit() {
+    return Math.max(http.getContentLengthLong(), received) > limit;
+  }
+
+  /** What it counts for in the {@link Backlog}, where a byte on disk is an eighth of one. */
+  long weight() {
+    return Math.max(Math.min(received, SMALL_BYTES), received / 8);
   }
 
   ObjectNode json() {
@@ -55,37 +82,28 @@ final class RequestBody implements AutoCloseable {
 
   byte[] bytes() {
     if (bytes == null) {
-      bytes = read();
+      bytes = decode();
     }
     return bytes;
   }
 
-  private byte[] read() {
-    if (http.getContentLengthLong() > limit) {
-      throw tooLarge(limit);
+  private byte[] decode() {
+    if (isOverLimit()) {
+      throw tooLarge();
     }
     String encoding =
         Ascii.toLowerCase(
             requireNonNullElse(http.getHeader("Content-Encoding"), "identity").strip());
-    if (!encoding.equals("gzip") && !encoding.equals("identity")) {
+    boolean gzip = encoding.equals("gzip");
+    if (!gzip && !encoding.equals("identity")) {
       throw new HttpResponseException(
           415, "Cannot read that Content-Encoding. Send the body plain, or in gzip.");
     }
-    try (InputStream raw = ByteStreams.limit(http.getInputStream(), limit + 1L);
-        InputStream in = encoding.equals("gzip") ? new GZIPInputStream(raw) : raw) {
-      byte[] content = in.readNBytes(SMALL_BYTES);
-      if (content.length == SMALL_BYTES && limit >= SMALL_BYTES) {
-        long declared = http.getContentLengthLong();
-        int kilobytes =
-            (declared < 0 || encoding.equals("gzip") ? MAX_BYTES : (int) declared) >> 10;
-        if (!Uninterruptibles.tryAcquireUninterruptibly(LARGE, kilobytes, Duration.ofSeconds(10))) {
-          throw new OverloadedException("The server is busy with other large requests.");
-        }
-        heldKilobytes = kilobytes;
-        content = Bytes.concat(content, in.readNBytes(limit + 1 - SMALL_BYTES));
-      }
-      if (content.length > limit) {
-        throw tooLarge(limit);
+    try {
+      int length = (int) received;
+      byte[] content = new byte[gzip || length > SMALL_BYTES ? measureAndMakeRoom(gzip) : length];
+      try (InputStream in = open(gzip)) {
+        in.readNBytes(content, 0, content.length);
       }
       return content;
     } catch (IOException e) {
@@ -94,15 +112,62 @@ final class RequestBody implements AutoCloseable {
     }
   }
 
-  private static HttpResponseException tooLarge(int limit) {
+  /** Returns the decoded length, once there is room in the heap to parse that much. */
+  private int measureAndMakeRoom(boolean gzip) throws IOException {
+    int length = 0;
+    long values = 0;
+    byte[] buffer = new byte[8192];
+    try (InputStream in = open(gzip)) {
+      for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
+        length += count;
+        if (length > limit) {
+          throw tooLarge();
+        }
+        for (int i = 0; i < count; i++) {
+          byte next = buffer[i];
+          values += next == ',' || next == ':' || next == '{' || next == '[' ? 1 : 0;
+        }
+      }
+    }
+    if (length > SMALL_BYTES) {
+      share = ParsingBudget.take(group, length + VALUE_WEIGHT * Math.min(values, Json.MAX_TOKENS));
+    }
+    return length;
+  }
+
+  private InputStream open(boolean gzip) throws IOException {
+    InputStream raw =
+        spool == null ? InputStream.nullInputStream() : spool.asByteSource().openStream();
+    try {
+      return gzip ? new GZIPInputStream(raw, 8192) : raw;
+    } catch (IOException notGzip) {
+      raw.close();
+      throw notGzip;
+    }
+  }
+
+  private HttpResponseException tooLarge() {
     return new HttpResponseException(
         413,
         "Cannot read the request: its body is over %s. Send less at once."
             .formatted(limit == MAX_BYTES ? "16 MiB" : "64 KiB, the most without a role"));
   }
 
+  /** Frees all that it holds, since the request may live on while its reply is read. */
   @Override
   public void close() {
-    LARGE.release(heldKilobytes);
+    bytes = null;
+    json = null;
+    if (share != null) {
+      share.release();
+      share = null;
+    }
+    try {
+      if (spool != null) {
+        spool.reset();
+      }
+    } catch (IOException alreadyDeleted) {
+      // The request has been carried out, and a temporary file must not change its answer.
+    }
   }
 }

@@ -33,6 +33,8 @@ public record Route(
   /** What sets a route apart from most. */
   public enum Trait {
     NEEDS_NO_TOKEN,
+    /** Needs no token and calls nothing, so it is answered whatever else is stuck. */
+    NEVER_WAITS,
     /** Writes nothing although it is not a GET, so a secondary region serves it too. */
     ANY_REGION,
     /** Served even in a region that a failover has retired. */

@@ -1,8 +1,8 @@
 package dev.tarn.storage;
 
-import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Expiry;
+import dev.tarn.concurrent.SharedLoads;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -18,16 +18,17 @@ public final class TokenCache<K, T> {
    */
   private static final Duration SHORT_TOKEN_REUSE = Duration.ofSeconds(10);
 
-  private final Cache<K, T> tokens;
+  private final SharedLoads<K, T> tokens;
 
   public TokenCache(Duration minimumLife, Function<T, Instant> expiry) {
     tokens =
-        Caffeine.newBuilder()
-            .initialCapacity(1024)
-            .maximumSize(5_000)
-            .expireAfter(
-                Expiry.creating((K key, T token) -> keepFor(expiry.apply(token), minimumLife)))
-            .build();
+        new SharedLoads<>(
+            Caffeine.newBuilder()
+                .initialCapacity(1024)
+                .maximumSize(5_000)
+                .expireAfter(
+                    Expiry.creating((K key, T token) -> keepFor(expiry.apply(token), minimumLife)))
+                .buildAsync());
   }
 
   public T get(K key, Supplier<T> mint) {
@@ -35,7 +36,7 @@ public final class TokenCache<K, T> {
   }
 
   public void forget(K key) {
-    tokens.invalidate(key);
+    tokens.loaded().invalidate(key);
   }
 
   private static Duration keepFor(Instant expiry, Duration minimumLife) {

@@ -44,6 +44,7 @@ public final class MetadataFile {
   private static final Pattern NUMBERED = Pattern.compile(".*/(\\d{1,9})-[^/]*");
 
   private static final int SENT_BEFORE_COPY = 20;
+  private static final int COPIED_ABOVE_BYTES = 32 << 10;
 
   private final Pointer pointer;
   private final byte[] json;
@@ -75,7 +76,7 @@ public final class MetadataFile {
         : this;
   }
 
-  boolean isRedated() {
+  public boolean isRedated() {
     return redated;
   }
 
@@ -194,16 +195,19 @@ public final class MetadataFile {
     return pointer;
   }
 
-  public void writeTo(OutputStream out) throws IOException {
-    // A file that is sent often is copied off the heap once, which saves the socket a copy each
-    // time.
-    Reply.write(
-        out,
-        json,
-        () ->
-            sent.incrementAndGet() > SENT_BEFORE_COPY
-                ? offHeap.get().duplicate()
-                : ByteBuffer.wrap(json));
+  public ByteBuffer bytes() {
+    return ByteBuffer.wrap(json).asReadOnlyBuffer();
+  }
+
+  /** A reply that has this file between other bytes. */
+  public Reply.Part between(byte[] start, byte[] end) {
+    // A large file that is sent often is copied off the heap once, which saves the socket a copy
+    // each time.
+    ByteBuffer file =
+        json.length > COPIED_ABOVE_BYTES && sent.incrementAndGet() > SENT_BEFORE_COPY
+            ? offHeap.get().duplicate()
+            : ByteBuffer.wrap(json);
+    return Reply.Part.around(ByteBuffer.wrap(start), file, json, ByteBuffer.wrap(end));
   }
 
   String text() {

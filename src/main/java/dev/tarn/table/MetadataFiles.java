@@ -11,6 +11,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tarn.access.Caller;
 import dev.tarn.catalog.Entry;
 import dev.tarn.change.Pointer;
+import dev.tarn.concurrent.SharedLoads;
 import dev.tarn.storage.ConfinedFiles;
 import dev.tarn.storage.Storage;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -38,9 +39,9 @@ public final class MetadataFiles {
           .with(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
 
   private final Storage storage;
-  private final Cache<Pointer, MetadataFile> whole = newCache(8);
-  private final Cache<Pointer, MetadataFile> refsOnly = newCache(32);
-  private final Cache<Pointer, MetadataFile> deletingOff = newCache(32);
+  private final SharedLoads<Pointer, MetadataFile> whole = newCache(8);
+  private final SharedLoads<Pointer, MetadataFile> refsOnly = newCache(32);
+  private final SharedLoads<Pointer, MetadataFile> deletingOff = newCache(32);
 
   /** The parsed form of what this process last committed, for the table's next commit. */
   private final Cache<Pointer, TableMetadata> parsed =
@@ -52,17 +53,18 @@ public final class MetadataFiles {
 
   public MetadataFiles(Storage storage, MeterRegistry metrics) {
     this.storage = storage;
-    CaffeineCacheMetrics.monitor(metrics, whole, "metadata");
-    CaffeineCacheMetrics.monitor(metrics, refsOnly, "metadata-refs");
+    CaffeineCacheMetrics.monitor(metrics, whole.loaded(), "metadata");
+    CaffeineCacheMetrics.monitor(metrics, refsOnly.loaded(), "metadata-refs");
   }
 
-  private static Cache<Pointer, MetadataFile> newCache(int divisor) {
-    return Caffeine.newBuilder()
-        .initialCapacity(4096)
-        .recordStats()
-        .maximumWeight(heapShare(divisor))
-        .weigher((Pointer key, MetadataFile file) -> file.pointer().bytes() + 512)
-        .build();
+  private static SharedLoads<Pointer, MetadataFile> newCache(int divisor) {
+    return new SharedLoads<>(
+        Caffeine.newBuilder()
+            .initialCapacity(4096)
+            .recordStats()
+            .maximumWeight(heapShare(divisor))
+            .weigher((Pointer key, MetadataFile file) -> file.pointer().bytes() + 512)
+            .buildAsync());
   }
 
   private static long heapShare(int divisor) {
@@ -98,7 +100,7 @@ public final class MetadataFiles {
   /** Reads as the server, without making room in the cache for a file that nobody has asked for. */
   public MetadataFile readOnce(Entry entry) {
     return requireNonNullElseGet(
-        whole.policy().getIfPresentQuietly(entry.pointer()),
+        whole.loaded().policy().getIfPresentQuietly(entry.pointer()),
         () ->
             readVerified(
                 entry.catalog().files(storage, Caller.TARN, entry.claims()), entry.pointer()));
@@ -107,11 +109,11 @@ public final class MetadataFiles {
   /** Keeps a file that was just committed, in place of the one before it. */
   public void replace(@Nullable Pointer previous, MetadataFile file) {
     if (previous != null) {
-      whole.invalidate(previous);
-      refsOnly.invalidate(previous);
+      whole.loaded().invalidate(previous);
+      refsOnly.loaded().invalidate(previous);
       parsed.invalidate(previous);
     }
-    whole.put(file.pointer(), file);
+    whole.loaded().put(file.pointer(), file);
   }
 
   /** A table's metadata with only the snapshots that its branches and tags point at. */

@@ -1,9 +1,9 @@
 package dev.tarn.access.audit;
 
-import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tarn.access.Caller;
 import dev.tarn.access.Resource;
+import dev.tarn.concurrent.SharedLoads;
 import dev.tarn.db.Database;
 import java.time.Duration;
 import java.util.UUID;
@@ -21,12 +21,13 @@ public final class AuditDeduplicator {
   private record Use(String member, String action, UUID resource, Object variant) {}
 
   private final Database database;
-  private final Cache<Use, Boolean> recorded =
-      Caffeine.newBuilder()
-          .initialCapacity(1024)
-          .maximumSize(50_000)
-          .expireAfterWrite(Duration.ofHours(1))
-          .build();
+  private final SharedLoads<Use, Boolean> recorded =
+      new SharedLoads<>(
+          Caffeine.newBuilder()
+              .initialCapacity(1024)
+              .maximumSize(50_000)
+              .expireAfterWrite(Duration.ofHours(1))
+              .buildAsync());
 
   public AuditDeduplicator(Database database) {
     this.database = database;

@@ -54,6 +54,19 @@ public final class Authenticator {
     return google.authenticate(token);
   }
 
+  /** Names the service that checking this token may have to wait for. It calls none itself. */
+  public String verifierOf(String token) {
+    if (!token.startsWith(ServiceAccounts.PREFIX)) {
+      if (JWT.matcher(token).matches()) {
+        return "issuer " + issuers.claimedIssuer(token);
+      }
+      if (google != null && !isOwn(token) && !google.remembers(token)) {
+        return "Google";
+      }
+    }
+    return "database";
+  }
+
   OidcIssuers issuers() {
     return issuers;
   }

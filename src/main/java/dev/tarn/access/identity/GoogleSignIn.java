@@ -3,7 +3,6 @@ package dev.tarn.access.identity;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Expiry;
 import com.google.common.base.Splitter;
@@ -14,6 +13,7 @@ import com.nimbusds.oauth2.sdk.http.HTTPRequest;
 import com.nimbusds.oauth2.sdk.http.HTTPResponse;
 import dev.tarn.access.Caller;
 import dev.tarn.access.Members;
+import dev.tarn.concurrent.SharedLoads;
 import dev.tarn.db.OverloadedException;
 import dev.tarn.storage.Text;
 import java.io.IOException;
@@ -64,16 +64,22 @@ final class GoogleSignIn {
   private final Semaphore asking = new Semaphore(64);
   private final String endpoint;
   private final Set<String> clients;
-  private final Cache<HashCode, Answer> answers =
-      Caffeine.newBuilder()
-          .initialCapacity(1024)
-          .maximumSize(10_000)
-          .expireAfter(Expiry.creating((HashCode token, Answer answer) -> answer.keep()))
-          .build();
+  private final SharedLoads<HashCode, Answer> answers =
+      new SharedLoads<>(
+          Caffeine.newBuilder()
+              .initialCapacity(1024)
+              .maximumSize(10_000)
+              .expireAfter(Expiry.creating((HashCode token, Answer answer) -> answer.keep()))
+              .buildAsync());
 
   GoogleSignIn(String endpoint, Set<String> moreClients) {
     this.clients = Sets.union(GOOGLES_CLIENTS, moreClients);
     this.endpoint = endpoint;
+  }
+
+  /** Whether the token can be checked without asking Google. */
+  boolean remembers(String token) {
+    return answers.loaded().policy().getIfPresentQuietly(ServiceAccounts.hash(token)) != null;
   }
 
   Caller authenticate(String token) {

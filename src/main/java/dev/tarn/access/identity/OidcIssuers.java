@@ -1,12 +1,11 @@
 package dev.tarn.access.identity;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.base.Preconditions;
 import com.google.common.base.Strings;
-import com.google.common.base.Suppliers;
 import com.google.common.collect.Sets;
 import com.nimbusds.jose.JOSEException;
 import com.nimbusds.jose.JWSAlgorithm;
@@ -27,18 +26,18 @@ import com.nimbusds.jwt.proc.DefaultJWTProcessor;
 import dev.tarn.access.Caller;
 import dev.tarn.access.Members;
 import dev.tarn.access.identity.SignInSettings.OidcClient;
+import dev.tarn.concurrent.Deadline;
+import dev.tarn.concurrent.SharedLoads;
 import dev.tarn.storage.Text;
 import java.io.IOException;
 import java.net.URI;
 import java.text.ParseException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
 import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.apache.iceberg.exceptions.ServiceUnavailableException;
 import org.apache.iceberg.util.JsonUtil;
@@ -49,13 +48,11 @@ final class OidcIssuers {
   private record Published(JsonNode configuration, JWSKeySelector<SecurityContext> keys) {}
 
   private final SignInSettings settings;
-  private final Map<String, Supplier<Published>> published = new HashMap<>();
+  private final SharedLoads<String, Published> published =
+      new SharedLoads<>(Caffeine.newBuilder().buildAsync());
 
   OidcIssuers(SignInSettings settings) {
     this.settings = settings;
-    settings
-        .issuers()
-        .forEach(issuer -> published.put(issuer, Suppliers.memoize(() -> discover(issuer))));
   }
 
   Caller authenticate(String token) {
@@ -84,17 +81,29 @@ final class OidcIssuers {
   }
 
   private JsonNode configuration(String issuer) {
-    return requireNonNull(published.get(issuer)).get().configuration();
+    return published.get(issuer, OidcIssuers::discover).configuration();
+  }
+
+  /** The configured issuer that a token claims, unchecked; empty if it names none of them. */
+  String claimedIssuer(String token) {
+    try {
+      String issuer = issuerOf(SignedJWT.parse(token));
+      return settings.issuers().contains(issuer) ? issuer : "";
+    } catch (ParseException e) {
+      return "";
+    }
+  }
+
+  /** Issuers and operators both write the name with and without a trailing slash. */
+  private static String issuerOf(SignedJWT jwt) throws ParseException {
+    return Strings.nullToEmpty(jwt.getJWTClaimsSet().getIssuer()).replaceFirst("/$", "");
   }
 
   private Caller verify(String token, Set<String> audiences, JWTClaimsSet exactly) {
     try {
       SignedJWT jwt = SignedJWT.parse(token);
-      // A trailing slash is ignored, because issuers and operators both write the name with and
-      // without one.
-      String issuer = Strings.nullToEmpty(jwt.getJWTClaimsSet().getIssuer()).replaceFirst("/$", "");
-      Supplier<Published> known = published.get(issuer);
-      if (known == null) {
+      String issuer = issuerOf(jwt);
+      if (!settings.issuers().contains(issuer)) {
         throw new NotAuthorizedException(
             "The token's issuer, %s, is not one of the server's --oidc-issuer.",
             Text.quote(issuer));
@@ -103,7 +112,7 @@ final class OidcIssuers {
       // The token's type header is not checked, because issuers set it in many ways. The audience
       // ties a token to this server.
       verifier.setJWSTypeVerifier((type, context) -> {});
-      verifier.setJWSKeySelector(known.get().keys());
+      verifier.setJWSKeySelector(published.get(issuer, OidcIssuers::discover).keys());
       verifier.setJWTClaimsSetVerifier(
           new DefaultJWTClaimsVerifier<>(
               new HashSet<>(audiences), exactly, new HashSet<>(List.of("sub", "exp")), null));
@@ -163,7 +172,9 @@ final class OidcIssuers {
   }
 
   private static Published discover(String issuer) {
-    ResourceRetriever web = new DefaultResourceRetriever(5_000, 5_000, 1 << 20);
+    ResourceRetriever client = new DefaultResourceRetriever(5_000, 5_000, 1 << 20);
+    ResourceRetriever web =
+        url -> Deadline.call(Duration.ofSeconds(10), () -> client.retrieveResource(url));
     try {
       JsonNode configuration =
           JsonUtil.mapper()

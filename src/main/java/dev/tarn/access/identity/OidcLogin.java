@@ -22,10 +22,12 @@ import com.nimbusds.openid.connect.sdk.Nonce;
 import com.nimbusds.openid.connect.sdk.OIDCTokenResponse;
 import com.nimbusds.openid.connect.sdk.OIDCTokenResponseParser;
 import dev.tarn.access.identity.SignInSettings.OidcClient;
+import dev.tarn.concurrent.Deadline;
 import dev.tarn.db.OverloadedException;
 import dev.tarn.storage.Text;
 import java.io.IOException;
 import java.net.URI;
+import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.exceptions.NotAuthorizedException;
@@ -136,6 +138,6 @@ public final class OidcLogin {
     request.setConnectTimeout(timeoutMillis);
     request.setReadTimeout(timeoutMillis);
     request.setFollowRedirects(false);
-    return request.send();
+    return Deadline.call(Duration.ofMillis(2L * timeoutMillis), request::send);
   }
 }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyOrder;
-import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.base.Ascii;
 import com.google.common.hash.HashCode;
@@ -14,6 +13,7 @@ import dev.tarn.access.Caller;
 import dev.tarn.access.audit.AuditDao;
 import dev.tarn.access.iam.PolicyDao;
 import dev.tarn.access.identity.ServiceAccountDao.Credential;
+import dev.tarn.concurrent.SharedLoads;
 import dev.tarn.db.Database;
 import dev.tarn.db.SecretFile;
 import dev.tarn.storage.Text;
@@ -50,8 +50,12 @@ public final class ServiceAccounts {
   private final Database database;
   private final Access access;
   private final Duration tokenLifetime;
-  private final Cache<HashCode, Credential> known =
-      Caffeine.newBuilder().expireAfterWrite(Access.MAX_STALENESS).maximumSize(10_000).build();
+  private final SharedLoads<HashCode, Optional<Credential>> known =
+      new SharedLoads<>(
+          Caffeine.newBuilder()
+              .expireAfterWrite(Access.MAX_STALENESS)
+              .maximumSize(10_000)
+              .buildAsync());
 
   public ServiceAccounts(Database database, Access access, Duration tokenLifetime) {
     this.database = database;
@@ -124,13 +128,15 @@ public final class ServiceAccounts {
   }
 
   Optional<Credential> find(String token) {
-    return Optional.ofNullable(
-            known.get(
-                hash(token),
-                hash -> database.query(sql -> ServiceAccountDao.find(sql, hash)).orElse(null)))
-        .filter(
-            credential ->
-                credential.expires() == null || credential.expires().isAfter(Instant.now()));
+    HashCode hash = hash(token);
+    Optional<Credential> found =
+        known.get(hash, unused -> database.query(sql -> ServiceAccountDao.find(sql, hash)));
+    // Anyone can send unknown tokens, which must not push out those in use.
+    if (found.isEmpty()) {
+      known.loaded().invalidate(hash);
+    }
+    return found.filter(
+        credential -> credential.expires() == null || credential.expires().isAfter(Instant.now()));
   }
 
   TokenEndpoint.Issued issue(Credential source, String presented) {
@@ -162,7 +168,7 @@ public final class ServiceAccounts {
           }
           AuditDao.record(sql, caller, "serviceAccounts." + verb, "serviceAccounts/" + id, "");
         });
-    known.invalidateAll();
+    known.loaded().invalidateAll();
   }
 
   static HashCode hash(String token) {

@@ -14,7 +14,7 @@ public record HealthRoutes(Regions regions) {
         .flatMap(
             method ->
                 Stream.of(
-                    Route.of(method, "/healthz", request -> ok()),
+                    Route.of(method, "/healthz", request -> ok()).with(Route.Trait.NEVER_WAITS),
                     Route.of(method, "/readyz", request -> ready())))
         .map(route -> route.with(Route.Trait.NEEDS_NO_TOKEN))
         .toList();

@@ -12,7 +12,10 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.base.Strings;
 import com.google.common.hash.Hashing;
 import dev.tarn.change.Pointer;
+import dev.tarn.http.AcceptEncoding;
+import dev.tarn.http.GzipTail;
 import dev.tarn.http.Reply;
+import dev.tarn.http.Request;
 import dev.tarn.read.Loaded;
 import dev.tarn.read.StorageAccess;
 import dev.tarn.table.LoadedMetadata;
@@ -46,9 +49,9 @@ final class MetadataReplies {
     }
 
     /** The reply's JSON up to where the metadata goes. */
-    String start() {
+    byte[] start() {
       String json = Reply.json(this).text();
-      return json.substring(0, json.length() - 1) + ",\"metadata\":";
+      return (json.substring(0, json.length() - 1) + ",\"metadata\":").getBytes(UTF_8);
     }
   }
 
@@ -67,12 +70,17 @@ final class MetadataReplies {
     }
   }
 
-  private record Head(String start, String etag) {}
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+  private record Head(byte[] start, String etag) {}
+
+  private static final byte[] END = {'}'};
+  private static final String ACCEPT_ENCODING = "Accept-Encoding";
+  private static final CompressedMetadata COMPRESSED = new CompressedMetadata();
 
   private static final Cache<Shape, Head> HEADS =
       Caffeine.newBuilder()
           .maximumWeight(16 << 20)
-          .weigher((Shape shape, Head head) -> 2048 + 2 * head.start().length())
+          .weigher((Shape shape, Head head) -> 2048 + 2 * head.start().length)
           .expireAfterWrite(Duration.ofMinutes(10))
           .executor(Runnable::run)
           .build();
@@ -86,14 +94,47 @@ final class MetadataReplies {
         .withHeader("ETag", new Shape(pointer, false, StorageAccess.NONE).etag());
   }
 
+  /** A table that was just created or registered. */
   static Reply table(Loaded table) {
-    Head head =
-        HEADS.get(
-            new Shape(table.file().pointer(), table.refsOnly(), table.storage()),
-            shape ->
-                new Head(
-                    Fields.of(shape.storage(), shape.pointer().location()).start(), shape.etag()));
+    Head head = headOf(table);
     return splice(head.start(), table.file()).withHeader("ETag", head.etag());
+  }
+
+  /** Answers a load, with 304 if the client holds the same reply. */
+  static Reply loadedTable(Request request, Loaded table) {
+    Head head = headOf(table);
+    for (String held : request.headerList("If-None-Match")) {
+      if (held.equals(head.etag()) || held.equals(weak(head.etag()))) {
+        return new Reply(304, Map.of("ETag", held, "Vary", ACCEPT_ENCODING), null);
+      }
+    }
+    GzipTail tail = COMPRESSED.tailFor(table.file(), AcceptEncoding.of(request));
+    return tail == null
+        ? new Reply(
+            200,
+            Map.of("ETag", head.etag(), "Vary", ACCEPT_ENCODING),
+            table.file().between(head.start(), END))
+        : gzipped(head.start(), tail).withHeader("ETag", weak(head.etag()));
+  }
+
+  static Reply loadedView(Request request, Loaded view) {
+    byte[] start = Fields.of(view.storage(), view.file().pointer().location()).start();
+    GzipTail tail = COMPRESSED.tailFor(view.file(), AcceptEncoding.of(request));
+    return tail == null
+        ? splice(start, view.file()).withHeader("Vary", ACCEPT_ENCODING)
+        : gzipped(start, tail);
+  }
+
+  /** A compressed reply means the same as the plain one, but has other bytes. */
+  private static String weak(String etag) {
+    return "W/" + etag;
+  }
+
+  private static Head headOf(Loaded table) {
+    return HEADS.get(
+        new Shape(table.file().pointer(), table.refsOnly(), table.storage()),
+        shape ->
+            new Head(Fields.of(shape.storage(), shape.pointer().location()).start(), shape.etag()));
   }
 
   /** A staged table's metadata has not been stored, so it has no location and no tag. */
@@ -101,18 +142,17 @@ final class MetadataReplies {
     return splice(Fields.of(table.storage(), "").start(), table.file());
   }
 
-  static Reply view(MetadataFile file, StorageAccess storage) {
-    return splice(Fields.of(storage, file.pointer().location()).start(), file);
+  /** A view that was just committed. */
+  static Reply view(MetadataFile file) {
+    return splice(Fields.of(StorageAccess.NONE, file.pointer().location()).start(), file);
   }
 
-  private static Reply splice(String head, MetadataFile file) {
-    byte[] start = head.getBytes(UTF_8);
-    return Reply.ok(
-            out -> {
-              out.write(start);
-              file.writeTo(out);
-              out.write('}');
-            })
-        .withHeader("Content-Length", Integer.toString(start.length + file.length() + 1));
+  private static Reply splice(byte[] start, MetadataFile file) {
+    return Reply.ok(file.between(start, END));
+  }
+
+  private static Reply gzipped(byte[] start, GzipTail tail) {
+    return new Reply(
+        200, Map.of("Content-Encoding", "gzip", "Vary", ACCEPT_ENCODING), tail.after(start));
   }
 }

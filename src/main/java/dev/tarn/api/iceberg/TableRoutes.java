@@ -6,7 +6,6 @@ import static dev.tarn.http.Route.NAMESPACE;
 import static dev.tarn.http.Route.action;
 import static dev.tarn.http.Route.get;
 import static dev.tarn.http.Route.post;
-import static java.util.Objects.requireNonNull;
 
 import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.EntryName;
@@ -28,7 +27,6 @@ import dev.tarn.table.commit.Registrations;
 import dev.tarn.table.commit.TableCommits;
 import dev.tarn.table.commit.TableUpdate;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import org.apache.iceberg.rest.requests.RegisterTableRequest;
@@ -111,20 +109,11 @@ public record TableRoutes(
   private Reply load(Request request) {
     Read read = Read.of(request, reader);
     boolean refsOnly = request.choice("snapshots", "all", "refs").equals("refs");
-    Reply reply =
-        MetadataReplies.table(
-            read.reader()
-                .load(
-                    request.caller(),
-                    Kind.TABLE,
-                    read.entry(Kind.TABLE),
-                    options(request, refsOnly)));
-    String etag = requireNonNull(reply.headers().get("ETag"));
-    // A proxy that compresses a reply marks its tag as weak.
-    boolean unchanged =
-        request.headerList("If-None-Match").stream()
-            .anyMatch(held -> held.equals(etag) || held.equals("W/" + etag));
-    return unchanged ? new Reply(304, Map.of("ETag", etag), null) : reply;
+    return MetadataReplies.loadedTable(
+        request,
+        read.reader()
+            .load(
+                request.caller(), Kind.TABLE, read.entry(Kind.TABLE), options(request, refsOnly)));
   }
 
   private Reply describe(Request request, LoadedMetadata made) {

@@ -15,7 +15,6 @@ import dev.tarn.http.Request;
 import dev.tarn.http.Route;
 import dev.tarn.read.CatalogReader;
 import dev.tarn.read.Loaded;
-import dev.tarn.read.StorageAccess;
 import dev.tarn.table.Entries;
 import dev.tarn.table.LoadedMetadata;
 import dev.tarn.table.commit.Registrations;
@@ -49,7 +48,7 @@ public record ViewRoutes(
     Loaded view =
         read.reader()
             .load(request.caller(), Kind.VIEW, read.entry(Kind.VIEW), Loaded.Options.PLAIN);
-    return MetadataReplies.view(view.file(), view.storage());
+    return MetadataReplies.loadedView(request, view);
   }
 
   private Reply create(Request request) {
@@ -82,6 +81,6 @@ public record ViewRoutes(
   }
 
   private static Reply describe(LoadedMetadata view) {
-    return MetadataReplies.view(view.file(), StorageAccess.NONE);
+    return MetadataReplies.view(view.file());
   }
 }

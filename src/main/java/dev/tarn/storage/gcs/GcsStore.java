@@ -7,6 +7,7 @@ import static com.google.cloud.storage.Storage.BlobField.UPDATED;
 import com.google.api.client.http.HttpRequest;
 import com.google.api.client.http.HttpRequestInitializer;
 import com.google.api.client.http.javanet.NetHttpTransport;
+import com.google.api.gax.paging.Page;
 import com.google.api.gax.retrying.BasicResultRetryAlgorithm;
 import com.google.api.gax.retrying.ResultRetryAlgorithm;
 import com.google.api.gax.retrying.RetrySettings;
@@ -14,6 +15,7 @@ import com.google.cloud.NoCredentials;
 import com.google.cloud.ReadChannel;
 import com.google.cloud.ServiceOptions;
 import com.google.cloud.http.HttpTransportOptions;
+import com.google.cloud.storage.Blob;
 import com.google.cloud.storage.BlobId;
 import com.google.cloud.storage.BlobInfo;
 import com.google.cloud.storage.Storage;
@@ -24,6 +26,7 @@ import com.google.cloud.storage.StorageException;
 import com.google.cloud.storage.StorageOptions;
 import com.google.cloud.storage.StorageRetryStrategy;
 import com.google.common.base.Throwables;
+import dev.tarn.concurrent.Deadline;
 import dev.tarn.storage.Location;
 import dev.tarn.storage.ObjectStore;
 import dev.tarn.storage.Remedy;
@@ -45,6 +48,9 @@ import org.apache.iceberg.exceptions.ServiceUnavailableException;
  * makes create-only; Iceberg's GCSFileIO takes three, and checks beforehand.
  */
 final class GcsStore implements ObjectStore {
+  /** For a whole call with its retries, or for one page of a listing. */
+  private static final Duration TIME_LIMIT = Duration.ofSeconds(30);
+
   private static final RetrySettings RETRIES =
       RetrySettings.newBuilder()
           .setMaxAttempts(4)
@@ -87,10 +93,8 @@ final class GcsStore implements ObjectStore {
     if (file.path().isEmpty()) {
       return Optional.empty();
     }
-    try (ReadChannel reader =
-        client.reader(id(file), BlobSourceOption.shouldReturnRawInputStream(false))) {
-      reader.setChunkSize(0); // the default is a 2 MiB buffer for each read
-      return Optional.of(Channels.newInputStream(reader).readNBytes(maxBytes));
+    try {
+      return Optional.of(Deadline.call(TIME_LIMIT, () -> download(file, maxBytes)));
     } catch (IOException | StorageException e) {
       if (status(e) == 404) {
         return Optional.empty();
@@ -99,15 +103,26 @@ final class GcsStore implements ObjectStore {
     }
   }
 
+  private byte[] download(Location file, int maxBytes) throws IOException {
+    try (ReadChannel reader =
+        client.reader(id(file), BlobSourceOption.shouldReturnRawInputStream(false))) {
+      reader.setChunkSize(0); // the default is a 2 MiB buffer for each read
+      return Channels.newInputStream(reader).readNBytes(maxBytes);
+    }
+  }
+
   @Override
   public void create(Location file, byte[] content) {
     try {
-      client.create(
-          BlobInfo.newBuilder(id(file)).build(),
-          content,
-          BlobTargetOption.doesNotExist(),
-          BlobTargetOption.disableGzipContent());
-    } catch (StorageException e) {
+      Deadline.call(
+          TIME_LIMIT,
+          () ->
+              client.create(
+                  BlobInfo.newBuilder(id(file)).build(),
+                  content,
+                  BlobTargetOption.doesNotExist(),
+                  BlobTargetOption.disableGzipContent()));
+    } catch (IOException | StorageException e) {
       if (status(e) != 412 || !holds(file, content)) {
         throw failure("write", file, e);
       }
@@ -117,8 +132,8 @@ final class GcsStore implements ObjectStore {
   @Override
   public void delete(Location file) {
     try {
-      client.delete(id(file));
-    } catch (StorageException e) {
+      Deadline.call(TIME_LIMIT, () -> client.delete(id(file)));
+    } catch (IOException | StorageException e) {
       throw failure("delete", file, e);
     }
   }
@@ -126,12 +141,15 @@ final class GcsStore implements ObjectStore {
   @Override
   public boolean anyFile(Location folder, Predicate<StoredFile> test) {
     try {
-      return client
-          .list(
-              folder.bucket(),
-              BlobListOption.prefix(folder.pathPrefix()),
-              BlobListOption.fields(NAME, SIZE, UPDATED))
-          .streamAll()
+      Page<Blob> page =
+          Deadline.call(
+              TIME_LIMIT,
+              () ->
+                  client.list(
+                      folder.bucket(),
+                      BlobListOption.prefix(folder.pathPrefix()),
+                      BlobListOption.fields(NAME, SIZE, UPDATED)));
+      while (page.streamValues()
           .filter(blob -> !blob.getName().endsWith("/")) // such an object only marks a folder
           .map(
               blob ->
@@ -139,8 +157,14 @@ final class GcsStore implements ObjectStore {
                       folder.root() + blob.getName(),
                       blob.getSize(),
                       blob.getUpdateTimeOffsetDateTime().toInstant()))
-          .anyMatch(test);
-    } catch (StorageException e) {
+          .noneMatch(test)) {
+        if (!page.hasNextPage()) {
+          return false;
+        }
+        page = Deadline.call(TIME_LIMIT, page::getNextPage);
+      }
+      return true;
+    } catch (IOException | StorageException e) {
       throw failure("list", folder, e);
     }
   }

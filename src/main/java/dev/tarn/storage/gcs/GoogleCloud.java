@@ -6,6 +6,7 @@ import com.google.api.client.http.javanet.NetHttpTransport;
 import com.google.auth.oauth2.AccessToken;
 import com.google.auth.oauth2.StsRequestHandler;
 import com.google.auth.oauth2.StsTokenExchangeRequest;
+import dev.tarn.concurrent.Deadline;
 import dev.tarn.storage.Cloud;
 import dev.tarn.storage.Location;
 import dev.tarn.storage.ObjectStore;
@@ -110,13 +111,13 @@ public final class GoogleCloud implements Cloud {
             .setRequestTokenType(ACCESS_TOKEN)
             .build();
     try {
-      AccessToken token =
+      StsRequestHandler handler =
           StsRequestHandler.newBuilder(
                   settings.stsEndpoint(), request, new NetHttpTransport().createRequestFactory())
               .setInternalOptions(boundary.toJson())
-              .build()
-              .exchangeToken()
-              .getAccessToken();
+              .build();
+      AccessToken token =
+          Deadline.call(GoogleIdentities.TIME_LIMIT, handler::exchangeToken).getAccessToken();
       return token.getExpirationTime() == null
           ? new AccessToken(token.getTokenValue(), source.getExpirationTime())
           : token;

@@ -8,6 +8,7 @@ import com.google.auth.oauth2.GoogleCredentials;
 import com.google.auth.oauth2.ImpersonatedCredentials;
 import com.google.auth.oauth2.ServiceAccountCredentials;
 import com.google.common.base.Suppliers;
+import dev.tarn.concurrent.Deadline;
 import dev.tarn.storage.StorageIdentity.Server;
 import dev.tarn.storage.TokenCache;
 import dev.tarn.storage.VendedCredential;
@@ -15,6 +16,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -23,6 +25,9 @@ import org.apache.iceberg.exceptions.ServiceUnavailableException;
 
 /** Access tokens of the server's own Google identity, and of the accounts that it impersonates. */
 final class GoogleIdentities {
+  /** For a whole call to one of Google's token services. */
+  static final Duration TIME_LIMIT = Duration.ofSeconds(20);
+
   private static final List<String> SCOPES =
       List.of("https://www.googleapis.com/auth/cloud-platform");
 
@@ -63,7 +68,9 @@ final class GoogleIdentities {
   private AccessToken fetch(Server identity) {
     String target = identity.impersonated();
     try {
-      return (target == null ? own.get() : impersonate(target)).refreshAccessToken();
+      return Deadline.call(
+          TIME_LIMIT,
+          () -> (target == null ? own.get() : impersonate(target)).refreshAccessToken());
     } catch (IOException e) {
       if (target == null) {
         throw new ServiceUnavailableException(

@@ -1,0 +1,153 @@
+package dev.tarn.http;
+
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
+import org.eclipse.jetty.http.HttpFields;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.io.EndPoint;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.BufferUtil;
+import org.eclipse.jetty.util.IteratingCallback;
+
+/**
+ * One request's bytes in both directions, moved without ever waiting for the client. It goes below
+ * the servlet streams, whose non-blocking mode would cost every request a second dispatch.
+ */
+final class Wire {
+  /** Up to this size, copying a reply's pieces together is cheaper than a system call for each. */
+  private static final int MAX_JOINED_BYTES = 32 << 10;
+
+  /** The JDK copies all that it is offered off the heap, however little the socket then takes. */
+  private static final int MAX_HEAP_WRITE_BYTES = 256 << 10;
+
+  private final ServletContextRequest request;
+  private final Response response;
+  private final EndPoint socket;
+
+  Wire(HttpServletRequest http) {
+    this.request = ServletContextRequest.getServletContextRequest(http);
+    this.response = request.getServletContextResponse().getWrapped();
+    this.socket = request.getConnectionMetaData().getConnection().getEndPoint();
+  }
+
+  boolean hasBody() {
+    return request.getLength() > 0 || request.getHeaders().contains(HttpHeader.TRANSFER_ENCODING);
+  }
+
+  /** What {@link #read} found. */
+  enum Progress {
+    MORE,
+    NOTHING_YET,
+    ENDED,
+    BROKEN_OFF
+  }
+
+  /** Passes on the next bytes of the body, if any have arrived. */
+  Progress read(OutputStream to) throws IOException {
+    Content.Chunk chunk = request.read();
+    if (chunk == null) {
+      return Progress.NOTHING_YET;
+    }
+    if (Content.Chunk.isFailure(chunk)) {
+      return Progress.BROKEN_OFF;
+    }
+    try {
+      BufferUtil.writeTo(chunk.getByteBuffer(), to);
+      return chunk.isLast() ? Progress.ENDED : Progress.MORE;
+    } finally {
+      chunk.release();
+    }
+  }
+
+  /** Runs the task when there is more to read, or the connection has failed or been silent. */
+  void whenReadable(Runnable task) {
+    request.demand(task);
+  }
+
+  /** Sets the status and headers, which go out with the first write. */
+  void begin(Reply reply, String requestId) {
+    response.setStatus(reply.status());
+    HttpFields.Mutable headers = response.getHeaders();
+    headers.put(HttpHeader.CONTENT_TYPE, "application/json");
+    // No proxy may cache a reply: it depends on the caller, and may hold credentials.
+    headers.put(HttpHeader.CACHE_CONTROL, "no-store");
+    headers.put(Exchange.REQUEST_ID, requestId);
+    reply.headers().forEach(headers::put);
+    // The rest of a body that was refused would be taken for the next request.
+    if (hasBody() && !request.consumeAvailable()) {
+      headers.put(HttpHeader.CONNECTION, "close");
+    }
+  }
+
+  boolean hasBegun() {
+    return response.isCommitted();
+  }
+
+  /** Completes once the socket has taken all of the part, or fails if the client has gone. */
+  CompletableFuture<Void> write(Reply.Part part) {
+    boolean last = part.next() == null;
+    int length = part.length();
+    if (last && length > 0 && !hasBegun()) {
+      response.getHeaders().put(HttpHeader.CONTENT_LENGTH, length);
+    }
+    List<ByteBuffer> pieces = part.pieces();
+    if (pieces.size() > 1 && length <= MAX_JOINED_BYTES) {
+      ByteBuffer joined = ByteBuffer.allocate(length);
+      pieces.forEach(joined::put);
+      pieces = List.of(joined.flip());
+    }
+    Writer writer = new Writer(pieces, last);
+    writer.iterate();
+    return writer.written;
+  }
+
+  /** Closes the connection, which fails any read or write that waits. */
+  void cut() {
+    socket.close();
+  }
+
+  private final class Writer extends IteratingCallback {
+    final CompletableFuture<Void> written = new CompletableFuture<>();
+    private final List<ByteBuffer> pieces;
+    private final boolean endsReply;
+    private int index;
+
+    Writer(List<ByteBuffer> pieces, boolean endsReply) {
+      this.pieces = pieces;
+      this.endsReply = endsReply;
+    }
+
+    @Override
+    protected Action process() {
+      if (index == pieces.size()) {
+        return Action.SUCCEEDED;
+      }
+      ByteBuffer piece = pieces.get(index);
+      if (piece.isDirect() || piece.remaining() <= MAX_HEAP_WRITE_BYTES) {
+        index++;
+        response.write(endsReply && index == pieces.size(), piece, this);
+      } else {
+        ByteBuffer slice = piece.slice(piece.position(), MAX_HEAP_WRITE_BYTES);
+        piece.position(piece.position() + MAX_HEAP_WRITE_BYTES);
+        response.write(false, slice, this);
+      }
+      return Action.SCHEDULED;
+    }
+
+    @Override
+    protected void onCompleteSuccess() {
+      written.complete(null);
+    }
+
+    @Override
+    protected void onCompleteFailure(Throwable clientLeft) {
+      written.completeExceptionally(clientLeft);
+    }
+  }
+}
