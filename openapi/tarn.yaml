@@ -468,6 +468,46 @@ paths:
       summary: Read how the table is maintained, and its latest runs
       responses: {'200': {$ref: '#/components/responses/MaintenanceStatus'}, default: {$ref: '#/components/responses/Error'}}
 
+  # The feed and webhooks
+  /tarn/v1/projects/{project}/catalogs/{catalog}/changes:
+    parameters: [{$ref: '#/components/parameters/project'}, {$ref: '#/components/parameters/catalog'}]
+    get:
+      summary: Read the changes that the caller may see, in commit order. A cursor that the log no longer has gets 410.
+      parameters:
+        - {name: after, in: query, schema: {type: string}, description: 'A cursor, or now. By default, from the oldest.'}
+        - {name: since, in: query, schema: {type: string, format: date-time}, description: In place of after.}
+        - {name: wait, in: query, schema: {type: string, default: 0s}, description: How long to wait for a change. More than 60s counts as 60s.}
+        - {name: namespace, in: query, schema: {type: string}, description: 'Only what lies in or below it. Its levels are joined by %1F.'}
+        - {$ref: '#/components/parameters/pageSize'}
+      responses: {'200': {$ref: '#/components/responses/ChangePage'}, default: {$ref: '#/components/responses/Error'}}
+  /tarn/v1/projects/{project}/catalogs/{catalog}/webhooks:
+    parameters: [{$ref: '#/components/parameters/project'}, {$ref: '#/components/parameters/catalog'}]
+    get:
+      summary: List the caller's webhooks, or all for an admin of the catalog
+      responses: {'200': {$ref: '#/components/responses/Webhooks'}, default: {$ref: '#/components/responses/Error'}}
+    post:
+      summary: Create a webhook for the changes from now on
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/NewWebhook'}}}}
+      responses: {'200': {$ref: '#/components/responses/Webhook'}, default: {$ref: '#/components/responses/Error'}}
+  /tarn/v1/projects/{project}/catalogs/{catalog}/webhooks/{webhook}:
+    parameters: [{$ref: '#/components/parameters/project'}, {$ref: '#/components/parameters/catalog'}, {$ref: '#/components/parameters/webhook'}]
+    get:
+      summary: Read a webhook and its status
+      responses: {'200': {$ref: '#/components/responses/Webhook'}, default: {$ref: '#/components/responses/Error'}}
+    delete:
+      summary: Delete a webhook
+      responses: {'200': {$ref: '#/components/responses/Empty'}, default: {$ref: '#/components/responses/Error'}}
+  /tarn/v1/projects/{project}/catalogs/{catalog}/webhooks/{webhook}:rotate:
+    parameters: [{$ref: '#/components/parameters/project'}, {$ref: '#/components/parameters/catalog'}, {$ref: '#/components/parameters/webhook'}]
+    post:
+      summary: Replace its secret
+      responses: {'200': {$ref: '#/components/responses/Webhook'}, default: {$ref: '#/components/responses/Error'}}
+  /tarn/v1/projects/{project}/catalogs/{catalog}/webhooks/{webhook}:test:
+    parameters: [{$ref: '#/components/parameters/project'}, {$ref: '#/components/parameters/catalog'}, {$ref: '#/components/parameters/webhook'}]
+    post:
+      summary: Send a test event, and end the back-off if it arrives
+      responses: {'200': {$ref: '#/components/responses/WebhookTest'}, default: {$ref: '#/components/responses/Error'}}
+
   # Importing from another catalog
   /tarn/v1/projects/{project}/catalogs/{catalog}/namespaces/{namespace}/tables/{table}/import:
     parameters: [{$ref: '#/components/parameters/project'}, {$ref: '#/components/parameters/catalog'}, {$ref: '#/components/parameters/namespace'}, {$ref: '#/components/parameters/table'}]
@@ -624,6 +664,7 @@ components:
     table: {name: table, in: path, required: true, schema: {type: string}}
     view: {name: view, in: path, required: true, schema: {type: string}}
     role: {name: role, in: path, required: true, schema: {type: string}}
+    webhook: {name: webhook, in: path, required: true, schema: {type: string, format: uuid}}
     account: {name: account, in: path, required: true, schema: {type: string}}
     id: {name: id, in: path, required: true, schema: {type: string, format: uuid}}
     pageToken: {name: pageToken, in: query, schema: {type: string}, description: 'Empty for the first page. Without it, an Iceberg listing is whole.'}
@@ -645,6 +686,18 @@ components:
     Empty:
       description: Done.
       content: {application/json: {schema: {type: object, maxProperties: 0}}}
+    ChangePage:
+      description: The next changes, of which there may be none.
+      content: {application/json: {schema: {$ref: '#/components/schemas/ChangePage'}}}
+    Webhook:
+      description: The webhook.
+      content: {application/json: {schema: {$ref: '#/components/schemas/Webhook'}}}
+    Webhooks:
+      description: The webhooks, oldest first.
+      content: {application/json: {schema: {type: object, required: [webhooks], properties: {webhooks: {type: array, items: {$ref: '#/components/schemas/Webhook'}}}}}}
+    WebhookTest:
+      description: Whether the receiver took the event.
+      content: {application/json: {schema: {type: object, required: [delivered], properties: {delivered: {type: boolean}, error: {type: string}}}}}
     Healthy:
       description: It is.
       content: {application/json: {schema: {type: object, required: [status], properties: {status: {const: ok}}}}}
@@ -914,6 +967,57 @@ components:
         restorable: {type: boolean, description: False if its metadata file or a manifest list is known to be gone. A restore checks every file.}
     PurgeRequest: {type: object, properties: {now: {type: boolean, description: 'Skip the delay, which takes tables.setIamPolicy.'}}}
     Protection: {type: object, required: [enabled], properties: {enabled: {type: boolean}}}
+    ChangePage:
+      type: object
+      required: [changes, next, more]
+      properties:
+        changes: {type: array, items: {$ref: '#/components/schemas/Change'}}
+        next: {type: string, description: The cursor to go on from. It moves past hidden changes too.}
+        more: {type: boolean, description: Whether the next request would be answered at once.}
+    Change:
+      type: object
+      required: [cursor, time, type, namespace, name, member, id, transactionId]
+      properties:
+        cursor: {type: string}
+        time: {type: string, format: date-time}
+        type: {type: string, examples: [table.commit, view.rename, namespace.update]}
+        namespace: {$ref: '#/components/schemas/Strings'}
+        name: {type: string, description: Empty for a change of the namespace itself.}
+        member: {type: string}
+        id: {type: string, format: uuid}
+        transactionId: {type: string, format: uuid}
+        version: {type: integer}
+        previousNamespace: {$ref: '#/components/schemas/Strings'}
+        previousName: {type: string}
+        branch: {type: string}
+        operation: {type: string}
+        snapshotId: {type: integer}
+        previousSnapshotId: {type: integer}
+        addedRows: {type: integer}
+        deletedRows: {type: integer}
+        totalRows: {type: integer}
+    NewWebhook: {type: object, required: [url], properties: {url: {type: string, maxLength: 2048}, namespace: {$ref: '#/components/schemas/Strings'}}}
+    Webhook:
+      type: object
+      required: [id, url, namespace, creator, createTime, status]
+      properties:
+        id: {type: string, format: uuid}
+        url: {type: string}
+        namespace: {$ref: '#/components/schemas/Strings'}
+        creator: {type: string}
+        createTime: {type: string, format: date-time}
+        secret: {type: string, description: Only when it is created or rotated.}
+        status:
+          type: object
+          required: [state, cursor, failures]
+          properties:
+            state: {enum: [ACTIVE, RETRYING, PAUSED, NO_ACCESS]}
+            cursor: {type: string, description: What follows it in the feed has yet to be delivered.}
+            lastDeliveryTime: {type: string, format: date-time}
+            failures: {type: integer}
+            lastError: {type: string}
+            nextAttemptTime: {type: string, format: date-time}
+            missedUntil: {type: string, format: date-time, description: Changes up to this time expired before they could be delivered.}
     EntryName: {type: object, properties: {namespace: {$ref: '#/components/schemas/Strings'}, name: {type: string}}}
     Finding:
       type: object

@@ -36,6 +36,7 @@ class ArchitectureTest {
           "engine",
           "maintenance",
           "history",
+          "feed",
           "read",
           "federation",
           "lineage",

@@ -7,9 +7,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.UUID;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.jdbi.v3.core.Handle;
 
@@ -94,7 +92,13 @@ public record ChangeLog(Database database) {
    * gives the positions past its backup to other changes.
    */
   public String cursorAt(long position) {
-    return position + "." + transactionAt(position).map(UUID::toString).orElse("");
+    List<LoggedChange> there =
+        database.query(sql -> ChangeLogDao.between(sql, position - 1, position));
+    return there.isEmpty() ? position + "." : cursorOf(there.get(0));
+  }
+
+  public static String cursorOf(LoggedChange change) {
+    return change.position() + "." + change.transactionId();
   }
 
   /** The position of a cursor; empty if this log never had it, or has expired what follows it. */
@@ -107,12 +111,6 @@ public record ChangeLog(Database database) {
             && cursorAt(position).equals(cursor)
         ? OptionalLong.of(position)
         : OptionalLong.empty();
-  }
-
-  private Optional<UUID> transactionAt(long position) {
-    List<LoggedChange> there =
-        database.query(sql -> ChangeLogDao.between(sql, position - 1, position));
-    return there.stream().findFirst().map(LoggedChange::transactionId);
   }
 
   /**

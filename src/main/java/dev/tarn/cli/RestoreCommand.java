@@ -41,14 +41,15 @@ final class RestoreCommand implements Runnable, Backups.Report {
             "Restored %,d tables and views; storage differs for %,d.",
             restored,
             differing));
-    print("This database deletes nothing until you start the server and run: tarn activate");
+    print(
+        "This database deletes nothing, and sends no webhook, until you start the server and run: tarn activate");
     List<String> problems = new ArrayList<>();
     if (differing > 0) {
       problems.add("Those that differ take no writes until you run: tarn check --catch-up");
     }
     if (sealed > 0) {
       problems.add(
-          "Copy secret-key from the original's data folder, or give each SEALED catalog its secret again.");
+          "Copy secret-key from the original's data folder, or give each SEALED catalog its secret again and rotate each SEALED webhook's.");
     }
     if (!problems.isEmpty()) {
       throw new Failure(
@@ -80,10 +81,10 @@ final class RestoreCommand implements Runnable, Backups.Report {
   }
 
   @Override
-  public void sealed(String catalog, Path keyFile) {
+  public void sealed(String resource, Path keyFile) {
     sealed++;
     print(
-        "SEALED " + catalog + ": its secret needs the original's secret-key, at " + keyFile + ".");
+        "SEALED " + resource + ": its secret needs the original's secret-key, at " + keyFile + ".");
   }
 
   private void print(String line) {

@@ -91,7 +91,7 @@ public final class ServeOptions {
       paramLabel = "HOST:PORT",
       split = ",",
       description =
-          "A remote catalog, or its token endpoint, that may be private or plain HTTP. Repeatable.")
+          "A remote catalog, its token endpoint or a webhook's receiver that may be private or plain HTTP. Repeatable.")
   List<String> federationHosts = new ArrayList<>();
 
   @Option(

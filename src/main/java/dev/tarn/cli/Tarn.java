@@ -21,6 +21,8 @@ import dev.tarn.cli.client.Times;
 import dev.tarn.cli.config.ConfigCommand;
 import dev.tarn.cli.discovery.LineageCommand;
 import dev.tarn.cli.discovery.SearchCommand;
+import dev.tarn.cli.feed.ChangesCommand;
+import dev.tarn.cli.feed.WebhooksCommand;
 import dev.tarn.cli.transfer.ImportCommand;
 import java.io.PrintWriter;
 import java.time.Duration;
@@ -56,6 +58,8 @@ public final class Tarn {
           ViewsCommand.class,
           SearchCommand.class,
           LineageCommand.class,
+          ChangesCommand.class,
+          WebhooksCommand.class,
           ConsoleCommand.class,
           ImportCommand.class,
           MaintenanceCommand.class,

@@ -3,8 +3,8 @@ package dev.tarn.db;
 import org.jdbi.v3.core.Handle;
 
 /**
- * Whether this database may delete files. A restored one may be a copy whose original still serves
- * the same tables, so it waits for {@code tarn activate}.
+ * Whether this database may delete files and send webhooks. A restored one may be a copy whose
+ * original still serves the same tables, so it waits for {@code tarn activate}.
  */
 public final class Activation {
   /**

@@ -55,6 +55,7 @@ public final class Backup {
           "receipt",
           "service_account",
           "access_token",
+          "webhook",
           "custom_role",
           "iam_policy",
           "role_binding",

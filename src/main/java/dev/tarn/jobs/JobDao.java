@@ -49,6 +49,14 @@ public final class JobDao {
         delay.toMillis());
   }
 
+  /** Makes a job that has failed due at once. */
+  public static void endBackOff(Handle sql, Job job) {
+    sql.execute(
+        "update job set due_at = now() where kind = ? and subject = ? and lease is null and failures > 0",
+        job.kind(),
+        job.subject());
+  }
+
   public static Optional<Status> status(Handle sql, Job job) {
     return sql.select(
             "select *, lease is not null and due_at > now() as running from job where kind = ? and subject = ?",

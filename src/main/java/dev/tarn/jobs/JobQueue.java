@@ -114,12 +114,19 @@ public final class JobQueue {
       database.transact(sql -> recurring.forEach((job, pause) -> JobDao.enqueue(sql, job, pause)));
       recurring.clear();
     }
-    for (Lane lane : database.query(JobDao::dueLanes)) {
-      Registration kind = kinds.get(lane.kind());
-      if (kind != null && busy.count(lane) < kind.workersPerCatalog()) {
-        busy.add(lane);
-        workers.execute(() -> drain(lane, kind.handler()));
-      }
+    database.query(JobDao::dueLanes).forEach(this::addWorker);
+  }
+
+  /** Starts on a job that has just come due, without waiting for the next poll. */
+  public void wake(Job job) {
+    addWorker(new Lane(job.kind(), job.catalog()));
+  }
+
+  private synchronized void addWorker(Lane lane) {
+    Registration kind = kinds.get(lane.kind());
+    if (kind != null && busy.count(lane) < kind.workersPerCatalog()) {
+      busy.add(lane);
+      workers.execute(() -> drain(lane, kind.handler()));
     }
   }
 

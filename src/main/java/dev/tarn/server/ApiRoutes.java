@@ -60,6 +60,7 @@ final class ApiRoutes {
                 .routes(),
             new IamRoutes(tarn.resolver, tarn.reader, tarn.policies).routes(),
             new CheckRoutes(tarn.inventory, tarn.recovery).routes(),
+            tarn.feed.routes(),
             new RoleRoutes(tarn.roles).routes(),
             new ServiceAccountRoutes(tarn.accounts).routes(),
             new SearchRoute(tarn.search).routes(),

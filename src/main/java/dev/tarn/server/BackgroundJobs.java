@@ -20,6 +20,7 @@ final class BackgroundJobs {
     Indexer indexer = new Indexer(database, tarn.resolver, tarn.metadataFiles);
     indexer.register(tarn.queue);
     tarn.jobs.every(INDEX_POLL, "index-names", () -> tarn.log.follow("search", 1000, indexer));
+    tarn.feed.start(tarn.jobs);
     tarn.queue.every(HOUSEKEEPING, "expire-lineage", tarn.recorder::expire);
     tarn.queue.every(HOUSEKEEPING, "expire-sessions", tarn.sessions::deleteExpired);
     tarn.queue.every(HOUSEKEEPING, "forget-released", tarn.entries::forgetReleased);

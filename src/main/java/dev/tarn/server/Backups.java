@@ -11,6 +11,7 @@ import dev.tarn.db.Database;
 import dev.tarn.db.DatabaseUrl;
 import dev.tarn.db.EmbeddedPostgres;
 import dev.tarn.db.StartupException;
+import dev.tarn.feed.webhook.WebhookDao;
 import dev.tarn.maintenance.check.RestoreCheck;
 import dev.tarn.storage.Storage;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -23,8 +24,8 @@ import java.util.function.Consumer;
 public record Backups(StateSettings settings) {
   /** Hears what a restore finds. */
   public interface Report extends RestoreCheck.Report {
-    /** A federated catalog whose secret the key file does not open. */
-    void sealed(String catalog, Path keyFile);
+    /** A federated catalog or a webhook whose secret the key file does not open. */
+    void sealed(String resource, Path keyFile);
   }
 
   public void write(Path file, Backup.Progress progress) {
@@ -65,6 +66,14 @@ public record Backups(StateSettings settings) {
         report.sealed(catalog.name().toString(), secrets.keyFile());
       }
     }
+    database
+        .query(WebhookDao::secrets)
+        .forEach(
+            (webhook, secret) -> {
+              if (secrets.open(secret).isEmpty()) {
+                report.sealed(webhook, secrets.keyFile());
+              }
+            });
   }
 
   private void withDatabase(Consumer<DatabaseUrl> work) {

@@ -86,6 +86,7 @@ final class Operations {
   final Lineage lineage;
   final Recorder recorder;
   final Profiles profiles;
+  final FeedSetup feed;
 
   Operations(
       Settings settings,
@@ -149,6 +150,7 @@ final class Operations {
     undrop = new Undrop(database, access, resolver, storage);
     history = new History(database, resolver);
     rollBacks = new RollBacks(database, storage, entries, commits);
+    feed = new FeedSetup(this, guard, secrets);
     search = new Search(database, access, resolver);
     lineage = new Lineage(database, access, resolver, catalogs);
     recorder = new Recorder(database, access, resolver, catalogs);

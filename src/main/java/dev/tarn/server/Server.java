@@ -63,6 +63,7 @@ public final class Server implements AutoCloseable {
       Operations tarn =
           new Operations(settings, administratorToken, database, own(new Threads()), metrics);
       own(tarn.federated.remotes());
+      own(tarn.feed.sender);
       catalogs = tarn.catalogs;
       if (database.isPrimary()) {
         catalogs.createLocalOnFirstStart(Location.of(dataDir.warehouse()));
@@ -83,6 +84,7 @@ public final class Server implements AutoCloseable {
           new Dispatcher(
               served, tarn.authenticator, tarn.access, database, settings.rateLimit(), metrics);
       http = own(new HttpServer(dispatcher, settings.host(), settings.port(), settings.tls()));
+      own(tarn.feed.watch);
     } catch (RuntimeException e) {
       close();
       throw e;

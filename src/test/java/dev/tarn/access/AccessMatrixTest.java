@@ -7,6 +7,7 @@ import dev.tarn.http.Route;
 import dev.tarn.testing.Api;
 import dev.tarn.testing.Deployment;
 import dev.tarn.testing.Lake;
+import dev.tarn.testing.Receiver;
 import dev.tarn.testing.Scratch;
 import dev.tarn.testing.TestServer;
 import java.util.EnumMap;
@@ -179,6 +180,14 @@ class AccessMatrixTest {
     rule("POST /tarn/v1/{prefix}/check/{id}:catchUp", Who.ADMIN, "tables.register");
     rule("POST /tarn/v1/{prefix}/check/{id}:accept", Who.ADMIN, "tables.register");
     rule("POST /tarn/v1/database:activate", Who.SERVER_ADMINISTRATOR, "");
+    rule("GET /tarn/v1/{prefix}/changes", Who.METADATA_VIEWER, "");
+    String webhooks = " /tarn/v1/{prefix}/webhooks";
+    rule("POST" + webhooks, Who.EDITOR, "catalogs.update", "{`url`:`{receiver}`}");
+    rule("GET" + webhooks, Who.METADATA_VIEWER, "");
+    rule("GET" + webhooks + "/{webhook}", Who.ADMIN, "catalogs.setIamPolicy");
+    rule("DELETE" + webhooks + "/{webhook}", Who.ADMIN, "catalogs.setIamPolicy");
+    rule("POST" + webhooks + "/{webhook}:test", Who.ADMIN, "catalogs.setIamPolicy");
+    rule("POST" + webhooks + "/{webhook}:rotate", Who.ADMIN, "catalogs.setIamPolicy");
     rule("GET /tarn/v1/{prefix}/dropped", Who.METADATA_VIEWER, "");
     rule("POST /tarn/v1/{prefix}/dropped/{id}:restore", Who.EDITOR, "tables.updateData", "{}");
     rule("POST /tarn/v1/{prefix}/dropped/{id}:purge", Who.EDITOR, "tables.updateData", "{}");
@@ -372,6 +381,12 @@ class AccessMatrixTest {
           }
         }
       }
+    }
+    if (template.contains("/webhooks")) {
+      world.put("receiver", Receiver.SHARED.newEndpoint().url);
+      Map<String, String> body = Map.of("url", world.get("receiver"));
+      world.put(
+          "webhook", SERVER.admin().post("/tarn/v1/" + prefix + "/webhooks", body).ok().at("/id"));
     }
     return world;
   }

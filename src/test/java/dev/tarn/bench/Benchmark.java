@@ -39,6 +39,9 @@ class Benchmark {
     if (plan.parts().contains("collect")) {
       report.add(new Collecting(plan).measure());
     }
+    if (plan.parts().contains("events")) {
+      report.add(new EventDelays(plan).measure());
+    }
     System.out.println("\n" + report.markdown() + "\nWritten to " + Plan.OUTPUT);
   }
 }

@@ -41,7 +41,7 @@ record Plan(
 
   private static final String WORKLOADS = "load-1,load-100,load-1000,commit,append,append-shared";
   private static final String OTHERS =
-      "vended,federated,round-trips,scale,unpaged,browse,collect,start,nessie";
+      "vended,federated,round-trips,scale,unpaged,browse,collect,events,start,nessie";
 
   static Plan fromProperties() {
     List<String> parts = split(property("parts", WORKLOADS + "," + OTHERS));

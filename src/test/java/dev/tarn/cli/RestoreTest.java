@@ -11,6 +11,7 @@ import dev.tarn.testing.Api;
 import dev.tarn.testing.Bucket;
 import dev.tarn.testing.Deployment;
 import dev.tarn.testing.Lake;
+import dev.tarn.testing.Receiver;
 import dev.tarn.testing.Scratch;
 import dev.tarn.testing.TestPostgres;
 import dev.tarn.testing.TestServer;
@@ -45,7 +46,7 @@ class RestoreTest {
   private final Lake lake = original.newBucketLake();
 
   private TestServer serve(String database) {
-    servers.push(new TestServer(database, "--google-sign-in"));
+    servers.push(new TestServer(database, "--google-sign-in", Receiver.SHARED.allowance()));
     return servers.peek();
   }
 
@@ -279,6 +280,32 @@ class RestoreTest {
     tarn.with("TARN_TOKEN", ada).run("check --catch-up " + endUser.id()).ok();
     assertThat(adasCopy.setProperty("t", "more", "v").ok().at("/metadata/properties/k"))
         .isEqualTo("later");
+  }
+
+  @Test
+  void deliversNoWebhookUntilActivatedAndKnowsNoCursorPastTheBackup() {
+    Receiver.Endpoint endpoint = Receiver.SHARED.newEndpoint();
+    String id = endpoint.subscribe(lake).get("").at("/id");
+    String kept = lake.tarn().get("/changes").at("/next");
+    backUp();
+    lake.withNamespace("lost");
+    String lost = lake.tarn().get("/changes").at("/next");
+    await().until(() -> endpoint.events.poll() != null);
+
+    assertThat(restore().out()).contains("SEALED " + lake.prefix() + "/webhooks/" + id);
+    Lake copy = serveCopy().withNamespace("new");
+    Api webhook = copy.tarn().under("/webhooks/" + id);
+    copy.tarn().get("/changes?after=" + lost).refused(410, "restored");
+    assertThat(copy.tarn().get("/changes?after=" + kept).at("/changes/0/namespace/0"))
+        .isEqualTo("new");
+    endpoint.secret = webhook.post(":rotate", "{}").ok().at("/secret");
+    assertThat(webhook.get("").at("/status/state")).isEqualTo("PAUSED");
+    webhook.post(":test", "{}").refused(400, "tarn activate");
+    await().during(Duration.ofMillis(1500)).until(endpoint.events::isEmpty);
+
+    Cli.of(copy.server()).run("activate --quiet").ok();
+    await()
+        .untilAsserted(() -> assertThat(endpoint.seen()).containsExactly("namespace.create new"));
   }
 
   @Test

@@ -11,6 +11,7 @@ import dev.tarn.testing.Api;
 import dev.tarn.testing.Deployment;
 import dev.tarn.testing.Lake;
 import dev.tarn.testing.LostPrimary;
+import dev.tarn.testing.Receiver;
 import dev.tarn.testing.Scratch;
 import dev.tarn.testing.TestPostgres;
 import dev.tarn.testing.TestServer;
@@ -92,6 +93,7 @@ class OpenApiTest {
     tables(new Lake(server, bucket, "gs://" + bucket, server.token()));
     views();
     discovery();
+    feed();
     undoAndUpkeep();
     access();
     ok("PATCH " + CATALOGS + "/{catalog}", "{`purge-delay`:`60s`}");
@@ -119,7 +121,7 @@ class OpenApiTest {
   @Test
   void describesTheErrorsOfEveryOperation() {
     use("p", "missing");
-    values.putAll(Map.of("account", "missing", "id", "missing"));
+    values.putAll(Map.of("account", "missing", "id", "missing", "webhook", "missing"));
     description
         .operations()
         .forEach(
@@ -287,6 +289,18 @@ class OpenApiTest {
       ok("GET" + path);
       ok("POST /tarn/v1/" + resource + "/takeOver", "{}");
     }
+  }
+
+  private void feed() {
+    ok("GET /tarn/v1/" + CATALOG + "/changes?after=&wait=1s&namespace=ns&pageSize=100");
+    String webhooks = " /tarn/v1/" + CATALOG + "/webhooks";
+    String body = "{`url`:`" + Receiver.SHARED.newEndpoint().url + "`,`namespace`:[`ns`]}";
+    values.put("webhook", ok("POST" + webhooks, body).at("/id"));
+    ok("GET" + webhooks);
+    ok("GET" + webhooks + "/{webhook}");
+    ok("POST" + webhooks + "/{webhook}:rotate");
+    ok("POST" + webhooks + "/{webhook}:test");
+    ok("DELETE" + webhooks + "/{webhook}");
   }
 
   private void access() {

@@ -16,6 +16,9 @@ import dev.tarn.api.google.CatalogRoutes;
 import dev.tarn.api.google.IamPolicy;
 import dev.tarn.api.google.IamRoutes;
 import dev.tarn.api.google.Role;
+import dev.tarn.feed.FeedRoute;
+import dev.tarn.feed.webhook.WebhookInfo;
+import dev.tarn.feed.webhook.WebhookRoutes;
 import dev.tarn.history.UndoRoutes;
 import dev.tarn.lineage.LineageGraph;
 import dev.tarn.maintenance.Maintainer;
@@ -83,6 +86,10 @@ class WireRecordsTest {
           entry("/responses/Imported" + BODY, ImportRoutes.Imported.class),
           entry("/responses/TakenOver" + BODY, ImportRoutes.TakenOver.class),
           entry("/pathItems/Import/post/requestBody" + BODY, Imports.Source.class),
+          entry("/schemas/ChangePage", FeedRoute.ChangePage.class),
+          entry("/schemas/NewWebhook", WebhookRoutes.NewWebhook.class),
+          entry("/schemas/Webhook", WebhookInfo.class),
+          entry("/responses/WebhookTest" + BODY, WebhookRoutes.TestResult.class),
           entry("/schemas/Profile", Profile.class),
           entry("/schemas/Graph", LineageGraph.class));
 

@@ -22,7 +22,7 @@ public final class Logs implements BeforeAllCallback, AfterAllCallback {
   /** Tarn's secrets and tokens, Google's tokens, JWTs, private keys and passwords in URLs. */
   private static final Pattern SECRET =
       Pattern.compile(
-          "tarn_[0-9a-f]{16}|tarn_access\\.|ya29\\.|eyJ[\\w-]+\\.eyJ|PRIVATE KEY|password=(?!PASSWORD)|://tarn:[0-9a-f]{16}");
+          "tarn_[0-9a-f]{16}|whsec_|tarn_access\\.|ya29\\.|eyJ[\\w-]+\\.eyJ|PRIVATE KEY|password=(?!PASSWORD)|://tarn:[0-9a-f]{16}");
 
   private static final Queue<String> SEEN = new ConcurrentLinkedQueue<>();
   private static final AtomicBoolean LISTENING = new AtomicBoolean();

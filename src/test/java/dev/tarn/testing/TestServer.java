@@ -20,7 +20,11 @@ public final class TestServer implements Deployment, AutoCloseable {
   private static final Supplier<TestServer> SHARED =
       Suppliers.memoize(
           () ->
-              Scratch.closeAtExit(new TestServer(TestPostgres.newDatabase(), "--google-sign-in")));
+              Scratch.closeAtExit(
+                  new TestServer(
+                      TestPostgres.newDatabase(),
+                      "--google-sign-in",
+                      Receiver.SHARED.allowance())));
 
   private static final Supplier<TestServer> WITHOUT_DELAY =
       Suppliers.memoize(

@@ -20,8 +20,8 @@ import java.util.Optional;
 import org.apache.iceberg.exceptions.ServiceFailureException;
 
 /**
- * Encrypts remotes' secrets with a key in a file, so that no dump or backup of the database holds
- * one.
+ * Encrypts the secrets of remotes and webhooks with a key in a file, so that no dump or backup of
+ * the database holds one.
  */
 public record SecretBox(Path keyFile) {
   public Secret.Sealed seal(Secret.Plain secret) {

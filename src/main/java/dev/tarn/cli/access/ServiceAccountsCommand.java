@@ -30,7 +30,7 @@ public final class ServiceAccountsCommand extends ClientCommand {
     showSecret(client().post(path(account) + ":rotate", Map.of()));
   }
 
-  @Command(description = "Delete an account, with its tokens and its grants.")
+  @Command(description = "Delete an account, with its tokens, grants and webhooks.")
   void revoke(@Parameters(paramLabel = "ID") String account) {
     output.confirm("Revoke serviceAccount:" + id(account) + " and its grants?");
     client().delete(path(account));

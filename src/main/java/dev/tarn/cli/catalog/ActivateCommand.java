@@ -12,7 +12,8 @@ import picocli.CommandLine.Command;
 /** {@code tarn activate}. */
 @Command(
     name = "activate",
-    description = "Let a restored database delete files again, once its original is out of use.",
+    description =
+        "Let a restored database delete files and send webhooks again, once its original is out of use.",
     footer =
         "%nEvery table is first checked once more, and held if it has moved on since the restore.")
 public final class ActivateCommand extends ClientCommand implements Runnable {

@@ -3,6 +3,7 @@ package dev.tarn.cli.client;
 import static java.util.Objects.requireNonNullElse;
 import static picocli.CommandLine.ScopeType.INHERIT;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;
@@ -68,6 +69,24 @@ public final class Output {
     requireNonNullElse(format, new Format.Table(List.of(columns)))
         .lines(Client.JSON.valueToTree(items))
         .forEach(this::print);
+  }
+
+  /**
+   * Prints one item of a list that has no end: as a line of JSON, an item of YAML, or else values
+   * with tabs between them. Returns false once nobody reads the output any more.
+   */
+  public boolean line(Object item, String... columns) {
+    JsonNode json = Client.JSON.valueToTree(item);
+    Format chosen =
+        format instanceof Format.Table table
+            ? new Format.Values(table.fields())
+            : requireNonNullElse(format, new Format.Values(List.of(columns)));
+    if (chosen instanceof Format.Json) {
+      print(harmless(json.toString()));
+    } else {
+      chosen.lines(Client.JSON.createArrayNode().add(json)).forEach(this::print);
+    }
+    return !spec.commandLine().getOut().checkError();
   }
 
   public void print(String text) {

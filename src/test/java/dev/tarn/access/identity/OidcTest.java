@@ -10,6 +10,7 @@ import com.nimbusds.jwt.PlainJWT;
 import com.nimbusds.jwt.SignedJWT;
 import dev.tarn.testing.Api;
 import dev.tarn.testing.Lake;
+import dev.tarn.testing.Receiver;
 import dev.tarn.testing.TestServer;
 import java.time.Instant;
 import java.util.Date;
@@ -52,6 +53,28 @@ class OidcTest {
     listAs(issuer.sign(issuer.claims().claim("email", "ann@example.com")))
         .refused(404, "user:" + issuer.url + "#Sub1");
     listAs(issuer.sign(issuer.claims().subject("ann@example.com"))).refused(404);
+  }
+
+  @Test
+  void aWebhookRestsOnNoGrantToAGroup() {
+    server.grant(lake.prefix(), "editor", "group:Analysts");
+    Lake analyst = lake.as(issuer.sign(issuer.claims().claim("groups", List.of("Analysts"))));
+    Receiver.Endpoint endpoint = Receiver.SHARED.newEndpoint();
+    analyst
+        .tarn()
+        .post("/webhooks", "{`url`:`" + endpoint.url + "`}")
+        .refused(403, "in their own name");
+
+    server.grant(lake.prefix(), "viewer", "user:" + issuer.url + "#Sub1");
+    Api webhook = endpoint.subscribe(analyst);
+    server
+        .admin()
+        .post(
+            "/v1/" + lake.prefix() + ":setIamPolicy",
+            "{`policy`:{`bindings`:[{`role`:`roles/biglake.editor`,`members`:[`group:Analysts`]}]}}")
+        .ok();
+
+    assertThat(webhook.get("").ok().at("/status/state")).isEqualTo("NO_ACCESS");
   }
 
   @Test
