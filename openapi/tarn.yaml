@@ -425,6 +425,12 @@ paths:
       parameters: [{$ref: '#/components/parameters/key'}]
       requestBody: {required: true, content: {application/json: {schema: {type: object, required: [version], properties: {version: {type: integer}, expectedVersion: {type: integer, description: 'Answers 409 if the table has changed since this version.'}, refs: {type: array, items: {type: string}, description: 'The tags and branches to move besides main.'}}}}}}
       responses: {'200': {$ref: '#/components/responses/RolledBack'}, default: {$ref: '#/components/responses/Error'}}
+  /tarn/v1/projects/{project}/catalogs/{catalog}:rollback:
+    parameters: [{$ref: '#/components/parameters/project'}, {$ref: '#/components/parameters/catalog'}]
+    post:
+      summary: Return a catalog, namespace, table or view to how it was at a time, in one transaction
+      requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/RollBackRequest'}}}}
+      responses: {'200': {description: 'What was done, or would be.', content: {application/json: {schema: {$ref: '#/components/schemas/RollBackReport'}}}}, default: {$ref: '#/components/responses/Error'}}
   /tarn/v1/projects/{project}/catalogs/{catalog}/retention:
     parameters: [{$ref: '#/components/parameters/project'}, {$ref: '#/components/parameters/catalog'}]
     $ref: '#/components/pathItems/Retention'
@@ -1040,6 +1046,31 @@ components:
         protected: {type: boolean, description: It refuses to be dropped.}
         nearLimit: {type: boolean, description: Past 80% of the limit.}
         updateTime: {type: string, format: date-time}
+    RollBackRequest:
+      type: object
+      required: [time]
+      properties:
+        time: {type: string, format: date-time}
+        namespace: {type: array, items: {type: string}, description: 'With all below it. Without it, the whole catalog.'}
+        table: {type: string, description: Only this table of the namespace.}
+        view: {type: string, description: Only this view of the namespace.}
+        dryRun: {type: boolean}
+        exclude: {type: array, items: {$ref: '#/components/schemas/EntryName'}, description: 'Tables, views and namespaces to leave as they are.'}
+        excludeBlocked: {type: boolean, description: Leave what cannot go back as it is.}
+        unchangedSince: {type: string, format: date-time, description: The planTime of a dry run. Answers 409 if something that it would change has changed since.}
+    RollBackReport:
+      type: object
+      required: [time, planTime, steps, blocked, kept]
+      properties:
+        time: {type: string, format: date-time}
+        planTime: {type: string, format: date-time}
+        undoTime: {type: string, format: date-time, description: Set if something was applied. A roll-back to it undoes that.}
+        steps: {type: array, items: {type: object, properties: {type: {type: string}, namespace: {type: array, items: {type: string}}, name: {type: string}, summary: {type: string}}}}
+        blocked: {type: array, items: {$ref: '#/components/schemas/Skipped'}}
+        kept: {type: array, items: {$ref: '#/components/schemas/Skipped'}}
+    Skipped:
+      type: object
+      properties: {kind: {type: string}, namespace: {type: array, items: {type: string}}, name: {type: string}, reason: {type: string}}
     Commit:
       type: object
       required: [version, time, member, summary, metadataLocation]

@@ -13,7 +13,7 @@ public final class Names {
 
   private Names() {}
 
-  static void check(String what, String name) {
+  public static void check(String what, String name) {
     if (name.isEmpty() || !Text.isPrintable(name) || Utf8.encodedLength(name) > MAX_BYTES) {
       throw new BadRequestException(
           "Cannot use %s as a %s name: a name is 1 to %d bytes long, and has no control characters.",

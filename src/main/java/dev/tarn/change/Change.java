@@ -66,14 +66,15 @@ public record Change(
   public Change unlessProtected(String verb, Subject entry) {
     return entry.kind() != Subject.Kind.TABLE
         ? this
-        : then(
-            sql -> {
-              if (EntryStateDao.isProtected(sql, entry.id())) {
-                throw new BadRequestException(
-                    "Cannot %s %s.%s: it is protected. Have an admin run 'tarn tables unprotect' first.",
-                    verb, String.join(".", entry.namespace()), entry.name());
-              }
-            });
+        : then(sql -> requireUnprotected(sql, verb, entry));
+  }
+
+  public static void requireUnprotected(Handle sql, String verb, Subject entry) {
+    if (EntryStateDao.isProtected(sql, entry.id())) {
+      throw new BadRequestException(
+          "Cannot %s %s.%s: it is protected. Have an admin run 'tarn tables unprotect' first.",
+          verb, String.join(".", entry.namespace()), entry.name());
+    }
   }
 
   /** Makes a rename or a drop apply only if nothing has been committed since this version. */

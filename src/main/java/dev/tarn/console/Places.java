@@ -34,7 +34,7 @@ public record Places(Resolver resolver, CatalogReader reader, Access access) {
 
   /** The tabs that show what Tarn keeps only for tables of its own. */
   private static final Set<String> NOT_FEDERATED =
-      Set.of("/dropped", "/history", "/profile", "/lineage");
+      Set.of("/dropped", "/timeline", "/history", "/profile", "/lineage");
 
   public Place project(Request request) {
     return project(request.caller(), CatalogName.project(request));
@@ -68,6 +68,7 @@ public record Places(Resolver resolver, CatalogReader reader, Access access) {
         catalog.resource(),
         new Tab("Namespaces", "", null),
         new Tab("Connect", "/connect", null),
+        new Tab("Timeline", "/timeline", TABLES_GET),
         new Tab("Dropped", "/dropped", null),
         new Tab("Access", "/access", CATALOGS_GET_IAM_POLICY),
         new Tab("Settings", "/settings", CATALOGS_GET));

@@ -2,8 +2,11 @@ package dev.tarn.history;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Rows;
+import dev.tarn.change.ChangeLogDao;
+import dev.tarn.change.LoggedChange;
 import dev.tarn.change.Pointer;
 import java.time.Instant;
 import java.time.OffsetDateTime;
@@ -38,6 +41,20 @@ public final class HistoryDao {
                     row.getString("summary"),
                     row.getString("member"),
                     row.getObject("at", OffsetDateTime.class).toInstant()))
+        .list();
+  }
+
+  static List<LoggedChange> changes(Handle sql, Catalog catalog, long before, int limit) {
+    return sql.select(
+            """
+          select * from change_log
+          where catalog_id = ? and position < ? and position > (select start_position from change_head) and kind <> 'CATALOG'
+          order by position desc limit ?
+          """,
+            catalog.id(),
+            before,
+            limit)
+        .map(ChangeLogDao::read)
         .list();
   }
 

@@ -6,6 +6,7 @@ import dev.tarn.access.Caller;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.EntryName;
 import dev.tarn.catalog.Kind;
+import dev.tarn.change.Pointer;
 import dev.tarn.db.Database;
 import dev.tarn.http.Invalid;
 import dev.tarn.storage.ConfinedFiles;
@@ -18,6 +19,7 @@ import dev.tarn.table.retired.RetiredDao;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.BadRequestException;
@@ -25,9 +27,8 @@ import org.apache.iceberg.exceptions.CommitFailedException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Returns tables to earlier versions. A roll-back is a new commit, not an old pointer: ids are
- * never reused, and it can itself be undone. Planning does the slow checks of storage and holds up
- * no writer; any number of plans are then applied in one transaction.
+ * Returns a table to an earlier version. A roll-back is a new commit, not an old pointer: ids are
+ * never reused, and it can itself be undone.
  */
 public record RollBacks(Database database, Storage storage, Entries entries, TableCommits commits) {
   /**
@@ -39,19 +40,8 @@ public record RollBacks(Database database, Storage storage, Entries entries, Tab
    */
   public record Target(Long version, @Nullable Long expectedVersion, List<String> refs) {}
 
-  /**
-   * One table's roll-back, whose files were all in storage.
-   *
-   * @param seen the state that the table must still be in, if the caller named one
-   */
-  public record Plan(Entry table, Target target, RollBackEdit edit, @Nullable TableMetadata seen) {}
-
+  /** The slow checks of storage come first, and hold up no writer. */
   public Entry rollBack(Caller caller, EntryName name, Target target) {
-    return apply(caller, List.of(plan(caller, name, target))).get(0);
-  }
-
-  /** Fails as the roll-back would, and changes nothing. */
-  public Plan plan(Caller caller, EntryName name, Target target) {
     LoadedMetadata current = entries.load(caller, Kind.TABLE, name, TABLES_UPDATE_DATA);
     Entry table = current.entry();
     String action = action(name, target);
@@ -63,37 +53,37 @@ public record RollBacks(Database database, Storage storage, Entries entries, Tab
                     new BadRequestException(
                         "Cannot %s: its history has no such commit. Choose one that it lists.",
                         action));
-    TableMetadata then = LiveFiles.requireMetadata(action, files, commit.pointer()).parseTable();
-    Set<String> refs = Set.copyOf(target.refs());
-    List<Snapshot> heads = new RollBackEdit(then, refs).heads();
-    RollBackEdit edit = new RollBackEdit(LiveFiles.withoutLostStatistics(files, then, heads), refs);
-    Plan plan = new Plan(table, target, edit, seen(table, files, target));
+    RollBackEdit edit = editTo(action, files, commit.pointer(), Set.copyOf(target.refs()));
+    TableMetadata seen = seen(table, files, target);
+    BiFunction<Entry, TableMetadata, TableMetadata> next =
+        (latest, now) -> {
+          if (!latest.id().equals(table.id())) {
+            throw new CommitFailedException(
+                "Cannot %s: another table has just taken its name. Look at its history again.",
+                action);
+          }
+          if (seen != null && !looksTheSame(seen, now)) {
+            throw stale(table, target);
+          }
+          return apply(action, table, edit, now);
+        };
     // A stale or impossible request is refused before the walk over its files.
-    next(plan, table, current.file().parseTable());
-    LiveFiles.require(action, files, heads);
-    return plan;
+    var unused = next.apply(table, current.file().parseTable());
+    LiveFiles.require(action, files, edit.heads());
+    return commits.edit(caller, List.of(new TableEdit(name, next))).get(0).entry();
   }
 
-  /** Commits all of the plans or none, each as an edit of what its table is by now. */
-  public List<Entry> apply(Caller caller, List<Plan> plans) {
-    List<TableEdit> edits =
-        plans.stream()
-            .map(plan -> new TableEdit(plan.table().name(), (table, now) -> next(plan, table, now)))
-            .toList();
-    return commits.edit(caller, edits).stream().map(LoadedMetadata::entry).toList();
+  /** The edit that returns a table to what an earlier metadata file of it says. */
+  static RollBackEdit editTo(
+      String action, ConfinedFiles files, Pointer earlier, Set<String> refs) {
+    TableMetadata then = LiveFiles.requireMetadata(action, files, earlier).parseTable();
+    List<Snapshot> heads = new RollBackEdit(then, refs).heads();
+    return new RollBackEdit(LiveFiles.withoutLostStatistics(files, then, heads), refs);
   }
 
-  private TableMetadata next(Plan plan, Entry table, TableMetadata now) {
-    String action = action(table.name(), plan.target());
-    if (!table.id().equals(plan.table().id())) {
-      throw new CommitFailedException(
-          "Cannot %s: another table has just taken its name. Look at its history again.", action);
-    }
-    if (plan.seen() != null && !looksTheSame(plan.seen(), now)) {
-      throw stale(table, plan.target());
-    }
-    plan.edit().expiredIn(now).forEach(snapshot -> checkStillKept(action, table, snapshot));
-    return Invalid.refuse(action, () -> plan.edit().applyTo(now));
+  TableMetadata apply(String action, Entry table, RollBackEdit edit, TableMetadata now) {
+    edit.expiredIn(now).forEach(snapshot -> checkStillKept(action, table, snapshot));
+    return Invalid.refuse(action, () -> edit.applyTo(now));
   }
 
   /**

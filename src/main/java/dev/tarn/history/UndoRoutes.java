@@ -24,7 +24,12 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Bringing back what was dropped, and what a table was before. */
-public record UndoRoutes(Undrop undrop, History history, RollBacks rollBacks, Entries entries) {
+public record UndoRoutes(
+    Undrop undrop,
+    History history,
+    RollBacks rollBacks,
+    TimeRollBacks timeRollBacks,
+    Entries entries) {
   private static final String TABLE = TARN_NAMESPACE + "/tables/{table}";
 
   /** An entry of the list of dropped tables and views. */
@@ -54,6 +59,7 @@ public record UndoRoutes(Undrop undrop, History history, RollBacks rollBacks, En
         get(TARN_CATALOG + "/dropped", this::dropped),
         post(TARN_CATALOG + "/dropped/{id}:restore", this::restore)
             .replayedBy((request, id) -> restored(again(request, id))),
+        post(TARN_CATALOG + ":rollback", this::rollBackToTime),
         get(TABLE + "/history", this::commits),
         post(TABLE + "/rollback", this::rollBack)
             .replayedBy((request, id) -> rolledBack(again(request, id))));
@@ -117,6 +123,12 @@ public record UndoRoutes(Undrop undrop, History history, RollBacks rollBacks, En
             request.caller(),
             EntryName.from(request, Kind.TABLE),
             request.body(RollBacks.Target.class)));
+  }
+
+  private Reply rollBackToTime(Request request) {
+    return Reply.json(
+        timeRollBacks.rollBack(
+            request.caller(), CatalogName.from(request), request.body(RollBackRequest.class)));
   }
 
   private static Reply rolledBack(Entry table) {

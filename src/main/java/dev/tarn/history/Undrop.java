@@ -97,16 +97,20 @@ public record Undrop(Database database, Access access, Resolver resolver, Storag
     if (dropped.kind() == Kind.TABLE) {
       LiveFiles.require("restore " + name, files, LiveFiles.heads(file.parseTable()));
     }
-    Change restore =
-        Change.swap(caller, Action.RESTORE, entry.subject(), entry.version(), null, entry.pointer())
-            .first(sql -> Claims.checkStillFree(sql, entry))
-            // Its grants ended with the drop: nobody could have seen or revoked them since.
-            .then(sql -> PolicyDao.delete(sql, entry.resource()));
-    Outcome outcome = new Changes(database).apply(restore);
+    Outcome outcome = new Changes(database).apply(restoring(caller, entry));
     if (outcome != Outcome.APPLIED) {
       throw outcome == Outcome.STALE ? gone(id) : taken(name);
     }
     return entry;
+  }
+
+  /** Brings a dropped entry back, under the name that it has here. */
+  static Change restoring(Caller caller, Entry entry) {
+    return Change.swap(
+            caller, Action.RESTORE, entry.subject(), entry.version(), null, entry.pointer())
+        .first(sql -> Claims.checkStillFree(sql, entry))
+        // Its grants ended with the drop: nobody could have seen or revoked them since.
+        .then(sql -> PolicyDao.delete(sql, entry.resource()));
   }
 
   public static NotFoundException gone(UUID id) {

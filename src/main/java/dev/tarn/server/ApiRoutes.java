@@ -49,7 +49,9 @@ final class ApiRoutes {
                     new Imports(tarn.database, tarn.resolver, tarn.registrations),
                     new TakeOvers(tarn.database, tarn.resolver))
                 .routes(),
-            new UndoRoutes(tarn.undrop, tarn.history, tarn.rollBacks, tarn.entries).routes(),
+            new UndoRoutes(
+                    tarn.undrop, tarn.history, tarn.rollBacks, tarn.timeRollBacks, tarn.entries)
+                .routes(),
             tarn.protection.routes(),
             tarn.maintenance.routes(),
             new CatalogRoutes(

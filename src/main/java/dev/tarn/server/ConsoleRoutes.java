@@ -11,6 +11,7 @@ import dev.tarn.console.catalog.DroppedPage;
 import dev.tarn.console.catalog.NamespacePages;
 import dev.tarn.console.catalog.NewCatalogPage;
 import dev.tarn.console.catalog.SettingsPage;
+import dev.tarn.console.catalog.TimelinePages;
 import dev.tarn.console.discovery.LineagePage;
 import dev.tarn.console.discovery.ProfilePage;
 import dev.tarn.console.discovery.SearchPage;
@@ -33,6 +34,7 @@ final class ConsoleRoutes {
                     new CatalogList(places, tarn.catalogs).screens(),
                     new NamespacePages(places, tarn.reader, tarn.namespaces, tarn.inventory)
                         .screens(),
+                    new TimelinePages(places, tarn.history, tarn.timeRollBacks).screens(),
                     new AccessPages(places, tarn.policies, tarn.roles).screens(),
                     new TablePages(
                             places,

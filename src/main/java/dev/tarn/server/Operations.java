@@ -22,7 +22,10 @@ import dev.tarn.federation.FederatedCatalogs;
 import dev.tarn.federation.RefreshStatuses;
 import dev.tarn.federation.RemoteCache;
 import dev.tarn.history.History;
+import dev.tarn.history.MetadataRollBacks;
+import dev.tarn.history.Moves;
 import dev.tarn.history.RollBacks;
+import dev.tarn.history.TimeRollBacks;
 import dev.tarn.history.Undrop;
 import dev.tarn.jobs.JobQueue;
 import dev.tarn.lineage.Lineage;
@@ -82,6 +85,7 @@ final class Operations {
   final Undrop undrop;
   final History history;
   final RollBacks rollBacks;
+  final TimeRollBacks timeRollBacks;
   final Search search;
   final Lineage lineage;
   final Recorder recorder;
@@ -151,6 +155,15 @@ final class Operations {
     history = new History(database, resolver);
     rollBacks = new RollBacks(database, storage, entries, commits);
     feed = new FeedSetup(this, guard, secrets);
+    MetadataRollBacks edits =
+        new MetadataRollBacks(access, storage, rollBacks, commits, viewCommits);
+    timeRollBacks =
+        new TimeRollBacks(
+            database,
+            log,
+            access,
+            resolver,
+            new Moves(database, access, resolver, entries, undrop, edits));
     search = new Search(database, access, resolver);
     lineage = new Lineage(database, access, resolver, catalogs);
     recorder = new Recorder(database, access, resolver, catalogs);

@@ -87,23 +87,15 @@ public final class Entries {
   }
 
   public void rename(Caller caller, Kind kind, EntryName from, EntryName to) {
-    boolean moves = !from.namespace().equals(to.namespace());
-    Entry entry = resolver.entry(caller, kind, from, moves ? TABLES_DELETE : TABLES_UPDATE);
-    if (moves) {
-      // It inherits other grants there, so only someone who already has its data may move it.
-      access.require(caller, entry.resource(), TABLES_UPDATE_DATA);
-    }
+    Entry entry = resolver.visibleEntry(caller, kind, from);
+    requireMayRename(caller, entry, to);
     AvailableName target = resolver.slot(caller, to, TABLES_CREATE);
     Entry occupant = target.occupant();
     if (occupant != null) {
       throw new AlreadyExistsException(
           "Cannot rename %s to %s. %s already exists", from, to, occupant.kind().title());
     }
-    Change rename = Change.rename(caller, entry.subject(), entry.at(target).subject());
-    if (moves && !access.allows(caller, entry.resource(), Permission.TABLES_SET_IAM_POLICY)) {
-      // The caller may be an admin there, and could then lift its protection.
-      rename = rename.unlessProtected("move", entry.subject());
-    }
+    Change rename = renaming(caller, entry, entry.at(target));
     try {
       Outcome outcome = changes.apply(rename);
       if (outcome == Outcome.STALE) {
@@ -117,6 +109,31 @@ public final class Entries {
     } finally {
       access.grantsChanged();
     }
+  }
+
+  /**
+   * Checks what a rename takes on the entry itself. Its new namespace takes the right to create.
+   */
+  public void requireMayRename(Caller caller, Entry entry, EntryName to) {
+    boolean moves = !entry.name().namespace().equals(to.namespace());
+    access.require(caller, entry.resource(), moves ? TABLES_DELETE : TABLES_UPDATE);
+    if (moves) {
+      // It inherits other grants there, so only someone who already has its data may move it.
+      access.require(caller, entry.resource(), TABLES_UPDATE_DATA);
+    }
+  }
+
+  /** The caller may be an admin of the new namespace, and could then lift the protection there. */
+  public boolean protectionStopsRename(Caller caller, Entry entry, EntryName to) {
+    return !entry.name().namespace().equals(to.namespace())
+        && !access.allows(caller, entry.resource(), Permission.TABLES_SET_IAM_POLICY);
+  }
+
+  public Change renaming(Caller caller, Entry entry, Entry renamed) {
+    Change rename = Change.rename(caller, entry.subject(), renamed.subject());
+    return protectionStopsRename(caller, entry, renamed.name())
+        ? rename.unlessProtected("move", entry.subject())
+        : rename;
   }
 
   /** Frees the name, and deletes no file. */

@@ -69,7 +69,7 @@ public final class MetadataFile {
   }
 
   /** This file, or if it is dated in the future, a copy that is dated now. */
-  MetadataFile notAfterNow() {
+  public MetadataFile notAfterNow() {
     long now = System.currentTimeMillis();
     return lastUpdated.get() > now + FutureTimes.TOLERATED_MILLIS
         ? new MetadataFile(pointer, FutureTimes.clamp(json, now), true)

@@ -10,6 +10,7 @@ import dev.tarn.testing.Lake;
 import dev.tarn.testing.Receiver;
 import dev.tarn.testing.Scratch;
 import dev.tarn.testing.TestServer;
+import java.time.Instant;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -197,6 +198,7 @@ class AccessMatrixTest {
         Who.ADMIN,
         "tables.setIamPolicy",
         "{`enabled`:true}");
+    rule("POST /tarn/v1/{prefix}:rollback", Who.EDITOR, "tables.updateData", "{`time`:`{time}`}");
     rule("GET /tarn/v1/NS/tables/{table}/history", Who.METADATA_VIEWER, "");
     rule(
         "POST /tarn/v1/NS/tables/{table}/rollback",
@@ -370,6 +372,10 @@ class AccessMatrixTest {
         world.put(
             "old view",
             api.post("/namespaces/ns/views", Lake.view("view")).ok().at("/metadata-location"));
+      }
+      if (template.endsWith(":rollback")) {
+        world.put("time", Instant.now().toString());
+        api.delete(Lake.TABLES + "/table").ok();
       }
       if (template.contains("/register") || template.contains("/{id}:")) {
         api.delete(Lake.TABLES + "/table").ok();

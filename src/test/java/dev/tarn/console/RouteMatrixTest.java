@@ -10,6 +10,7 @@ import dev.tarn.testing.Lake;
 import dev.tarn.testing.Scratch;
 import dev.tarn.testing.TestPostgres;
 import dev.tarn.testing.TestServer;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -29,7 +30,7 @@ class RouteMatrixTest {
           .put("GET .*/profile", "viewer")
           .put("GET .*", "metadataViewer")
           .put("POST .*/access", "admin")
-          .put("POST .*/(history|dropped|new-namespace|settings)", "editor")
+          .put("POST .*/(history|rollback|dropped|new-namespace|settings)", "editor")
           .buildOrThrow();
 
   private static final List<String> ROLES = List.of("metadataViewer", "viewer", "editor", "admin");
@@ -78,8 +79,16 @@ class RouteMatrixTest {
       LAKE.api().delete(Lake.TABLES + "/" + name).ok();
       dropped = LAKE.tarn().get("/dropped").at("/dropped/0/id");
     }
+    String time = Instant.now().toString();
+    if (route.template().endsWith("/rollback")) {
+      LAKE.setProperty(TABLE, "changed", time).ok();
+    }
     return visitor.submit(
         path(route),
+        "time",
+        time,
+        "planTime",
+        Instant.now().toString(),
         "name",
         Scratch.unique("n"),
         "member",

@@ -19,6 +19,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -263,7 +264,9 @@ class OpenApiTest {
     values.put("id", ok("GET /tarn/v1/" + CATALOG + "/dropped").at("/dropped/0/id"));
     ok("POST /tarn/v1/" + CATALOG + "/dropped/{id}:restore", "{`namespace`:[`ns`],`name`:`v`}");
     String version = ok("GET /tarn/v1/" + TABLE + "/history?pageSize=2").at("/commits/1/version");
+    Instant before = Instant.now();
     ok("POST /tarn/v1/" + TABLE + "/rollback", "{`version`:" + version + "}");
+    ok("POST /tarn/v1/" + CATALOG + ":rollback", "{`time`:`" + before + "`}");
     ok("GET /tarn/v1/" + NAMESPACE + "/tables");
     ok("GET /tarn/v1/" + CATALOG + "/compactions");
     ok("GET /tarn/v1/" + CATALOG + "/check");

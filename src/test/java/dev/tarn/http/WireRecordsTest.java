@@ -19,6 +19,8 @@ import dev.tarn.api.google.Role;
 import dev.tarn.feed.FeedRoute;
 import dev.tarn.feed.webhook.WebhookInfo;
 import dev.tarn.feed.webhook.WebhookRoutes;
+import dev.tarn.history.RollBackReport;
+import dev.tarn.history.RollBackRequest;
 import dev.tarn.history.UndoRoutes;
 import dev.tarn.lineage.LineageGraph;
 import dev.tarn.maintenance.Maintainer;
@@ -72,6 +74,8 @@ class WireRecordsTest {
           entry("/schemas/PurgeRequest", PurgeRoute.PurgeRequest.class),
           entry("/responses/Purging" + BODY, PurgeRoute.Purging.class),
           entry("/schemas/Protection", Protection.Setting.class),
+          entry("/schemas/RollBackRequest", RollBackRequest.class),
+          entry("/schemas/RollBackReport", RollBackReport.class),
           entry("/schemas/Commit", UndoRoutes.CommitItem.class),
           entry("/schemas/Finding", Finding.class),
           entry("/schemas/TableSize", InventoryDao.Size.class),

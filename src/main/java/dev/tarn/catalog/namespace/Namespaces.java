@@ -190,7 +190,7 @@ public final class Namespaces {
     }
   }
 
-  private static Change change(
+  public static Change change(
       Caller caller,
       Action action,
       Namespace namespace,

@@ -31,6 +31,7 @@ import picocli.CommandLine.Parameters;
       RetentionVerb.Get.class,
       RetentionVerb.Put.class,
       RetentionVerb.Clear.class,
+      RollBackVerb.class,
       TakeOverVerb.class
     })
 public final class CatalogsCommand extends ResourceCommand {

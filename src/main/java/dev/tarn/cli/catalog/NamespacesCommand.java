@@ -29,6 +29,7 @@ import picocli.CommandLine.Parameters;
       RetentionVerb.Get.class,
       RetentionVerb.Put.class,
       RetentionVerb.Clear.class,
+      RollBackVerb.class,
       TakeOverVerb.class
     },
     footer = "%nJoin nested levels with dots. Quote a level that holds a dot: 'sales.`v1.2`'.")

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -136,15 +137,14 @@ public final class TablesCommand extends EntriesCommand {
 
   @Command(
       description =
-          "Return main, the schema, the layout and the properties to an earlier version, by a new commit.")
+          "Return main, the schema, the layout and the properties to an earlier version or time, by a new commit.")
   void rollback(
       @Parameters(paramLabel = "NAME") String name,
       @Option(
               names = "--to-version",
               paramLabel = "N",
-              required = true,
               description = "A version that history lists.")
-          long version,
+          @Nullable Long version,
       @Option(
               names = "--ref",
               paramLabel = "REF",
@@ -155,8 +155,17 @@ public final class TablesCommand extends EntriesCommand {
               names = "--expected-version",
               paramLabel = "N",
               description = "Refuse if the table has changed since this version.")
-          @Nullable Long expectedVersion) {
+          @Nullable Long expectedVersion,
+      @Mixin RollBackFlags toTime) {
     ResourceName table = resource(name);
+    if (toTime.isUsed() && version == null && refs == null && expectedVersion == null) {
+      toTime.run(this, table);
+      return;
+    }
+    if (toTime.isUsed() || version == null) {
+      throw new Failure.Usage(
+          "Give either --to-time or --to-version. Only --ref and --expected-version go with a version");
+    }
     // What is committed while the question waits for its answer must not be rolled back unseen.
     Long seen = expectedVersion == null && output.asks() ? newestVersion(table) : expectedVersion;
     output.confirm(

@@ -5,7 +5,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 /** {@code tarn views}. */
-@Command(name = "views", description = "Manage views.")
+@Command(name = "views", description = "Manage views.", subcommands = RollBackVerb.class)
 public final class ViewsCommand extends EntriesCommand {
   ViewsCommand() {
     super(ResourceName.Kind.VIEW);

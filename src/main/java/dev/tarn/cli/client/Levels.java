@@ -18,7 +18,7 @@ public final class Levels {
 
   private Levels() {}
 
-  static String parse(String typed) {
+  public static String parse(String typed) {
     if (!typed.matches(LEVEL + "(?:\\." + LEVEL + ")*+")) {
       throw new Failure.Usage(
           "Cannot read the namespace "

@@ -122,7 +122,7 @@ public final class Committer {
    * Refuses what a restored database must not do yet. An engine deletes the files of the snapshots
    * that it removes.
    */
-  private void requireSafe(PreparedCommit commit) {
+  void requireSafe(PreparedCommit commit) {
     if (commit.action() == Action.COMMIT) {
       RestoreGuard.requireSound("commit to", commit.base());
     }
@@ -204,19 +204,26 @@ public final class Committer {
     }
   }
 
-  /** A file left behind only takes room, so a failure here must not change the answer. */
   private static void deleteNewFile(PreparedCommit commit) {
+    if (commit.hasNewFile()) {
+      ConfinedFiles files = requireNonNull(commit.files());
+      deleteUnused(
+          commit.base().name().toString(),
+          () -> {
+            files.deleteIfOwned(commit.file().pointer().location());
+            commit
+                .newLists()
+                .forEach(list -> files.deleteIfOwned(list.snapshot().manifestListLocation()));
+          });
+    }
+  }
+
+  /** A file left behind only takes room, so a failure here must not change the answer. */
+  static void deleteUnused(String table, Runnable delete) {
     try {
-      if (commit.hasNewFile()) {
-        ConfinedFiles files = requireNonNull(commit.files());
-        files.deleteIfOwned(commit.file().pointer().location());
-        commit
-            .newLists()
-            .forEach(list -> files.deleteIfOwned(list.snapshot().manifestListLocation()));
-      }
+      delete.run();
     } catch (RuntimeException e) {
-      LOG.warn(
-          "Cannot delete an unused metadata file of {}: {}", commit.base().name(), e.getMessage());
+      LOG.warn("Cannot delete an unused metadata file of {}: {}", table, e.getMessage());
     }
   }
 

@@ -46,9 +46,11 @@ public record Retirements(Database database, Headroom headroom, Duration deletio
 
   static PreparedCommit withJobRequest(PreparedCommit commit) {
     PreparedCommit.TableStates table = requireNonNull(commit.table());
+    // The step must not hold on to the commit, whose metadata may be large.
+    Entry entry = commit.base();
     return TableManagement.isSwitched(
             table.base() == null ? Map.of() : table.base().properties(), table.next().properties())
-        ? commit.then(sql -> JobDao.enqueue(sql, TableManagement.job(commit.base()), Duration.ZERO))
+        ? commit.then(sql -> JobDao.enqueue(sql, TableManagement.job(entry), Duration.ZERO))
         : commit;
   }
 

@@ -217,6 +217,14 @@ public final class TableCommits {
         () -> edits.stream().map(edit -> draftEdit(caller, edit)).toList());
   }
 
+  /** An edit of Tarn's own, under the same rules, for a caller that applies it itself. */
+  public CommitDraft draftOf(
+      Caller caller, LoadedMetadata current, TableMetadata base, TableMetadata next) {
+    TableUpdate update = new TableUpdate(current.entry().name(), List.of(), next.changes());
+    return new CommitDraft(
+        committer, draft(caller, new Target(update, current.entry(), current, base), next));
+  }
+
   private PreparedCommit draftEdit(Caller caller, TableEdit edit) {
     LoadedMetadata current = entries.load(caller, Kind.TABLE, edit.name(), TABLES_UPDATE_DATA);
     TableMetadata base = metadataFiles.parse(current.file());

@@ -91,6 +91,12 @@ public final class ViewCommits {
         });
   }
 
+  /** An edit of Tarn's own, under the same rules, for a caller that applies it itself. */
+  public CommitDraft draftOf(
+      Caller caller, Entry view, ViewMetadata next, List<MetadataUpdate> updates) {
+    return new CommitDraft(committer, draft(caller, view, next, updates));
+  }
+
   private static ViewMetadata build(String action, Supplier<ViewMetadata> builder) {
     try {
       return Invalid.refuse(action, builder);

@@ -1,0 +1,290 @@
+package dev.tarn.history;
+
+import static dev.tarn.access.Permission.TABLES_LIST;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.primitives.Longs;
+import dev.tarn.access.Access;
+import dev.tarn.access.Caller;
+import dev.tarn.access.Resource;
+import dev.tarn.catalog.Catalog;
+import dev.tarn.catalog.CatalogName;
+import dev.tarn.catalog.EntryName;
+import dev.tarn.catalog.Kind;
+import dev.tarn.catalog.NamespaceName;
+import dev.tarn.catalog.Resolver;
+import dev.tarn.change.Action;
+import dev.tarn.change.Change;
+import dev.tarn.change.ChangeLog;
+import dev.tarn.change.Changes;
+import dev.tarn.change.Changes.Outcome;
+import dev.tarn.concurrent.Threads;
+import dev.tarn.db.Database;
+import dev.tarn.db.NotPrimaryException;
+import dev.tarn.db.OverloadedException;
+import dev.tarn.history.NamespacesPlan.Planned;
+import dev.tarn.history.RollBackDao.ChangedEntry;
+import dev.tarn.history.RollBackReport.Step;
+import dev.tarn.history.RollBackRequest.Name;
+import dev.tarn.table.commit.CommitDraft;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.stream.Stream;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.exceptions.NoSuchWarehouseException;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.exceptions.RESTException;
+import org.jdbi.v3.core.JdbiException;
+
+/**
+ * Rolls a table, view, namespace or catalog back to a time. It plans without a lock, writes the new
+ * metadata files, and then applies everything in one transaction, as new changes. Only a few
+ * tables' metadata is in memory at any moment.
+ */
+public record TimeRollBacks(
+    Database database, ChangeLog log, Access access, Resolver resolver, Moves moves) {
+  private static final int MAX_ENTRIES = 25_000;
+
+  /** Editing a megabyte of metadata takes tens of megabytes for a moment. */
+  private static final int AT_ONCE =
+      (int) Longs.constrainToRange(Runtime.getRuntime().maxMemory() >> 26, 2, 16);
+
+  public RollBackReport rollBack(Caller caller, CatalogName name, RollBackRequest request) {
+    database.requirePrimary();
+    Catalog catalog = Resolver.requireOwn(resolver.visibleCatalog(caller, name));
+    String what = request.path().isEmpty() ? name.id() : String.join(".", request.path());
+    String verb = "roll " + what + " back to";
+    String action = verb + " " + request.time();
+    long then = log.requirePositionAt(verb, request.time());
+    Instant planTime = database.query(RollBackDao::now);
+    // Sealing it gives a later time to whatever commits too late for this plan.
+    long planned = log.requirePositionAt("plan at", planTime);
+    Instant seenUntil = request.unchangedSince();
+    RollBackDao.Span span =
+        new RollBackDao.Span(
+            catalog,
+            then,
+            seenUntil == null
+                ? planned
+                : log.requirePositionAt("check for changes since", seenUntil));
+
+    Omissions omissions = new Omissions();
+    NamespacesPlan namespaces =
+        new NamespacesPlan(
+            database,
+            access,
+            caller,
+            catalog,
+            request,
+            omissions,
+            database.query(sql -> RollBackDao.namespaces(sql, span)));
+    requireMayList(caller, catalog, request, namespaces);
+    List<ChangedEntry> changed = changedEntries(caller, action, span, request);
+    // The log's start may have passed the time meanwhile, and old tables would look new.
+    log.requirePositionAt(verb, request.time());
+    requireKnownNames(caller, catalog, request, changed, namespaces);
+
+    Executor threads = Threads.elasticPool("roll-back", AT_ONCE);
+    EntriesPlan entries = new EntriesPlan(moves, caller, request, omissions);
+    Threads.forEach(changed, AT_ONCE, threads, each -> entries.add(each.entry(), namespaces));
+    List<Move> settled = entries.settle();
+    settled.forEach(move -> namespaces.require(move.placed().name().namespace()));
+    namespaces.planCovered(
+        settled.stream()
+            .filter(Move::leavesNamespace)
+            .map(move -> move.today().name().namespace())
+            .toList());
+    if (seenUntil != null) {
+      requireNone(action, seenUntil, Stream.concat(entries.unseen(changed), namespaces.unseen()));
+    }
+
+    List<Step> steps =
+        Stream.of(
+                namespaces.before().stream().map(Planned::step),
+                settled.stream().flatMap(TimeRollBacks::steps),
+                namespaces.after().stream().map(Planned::step))
+            .flatMap(part -> part)
+            .toList();
+    if (!request.dryRun() && !request.excludeBlocked()) {
+      omissions.requireNoneBlocked(action);
+    }
+    Instant undoTime =
+        request.dryRun() || steps.isEmpty()
+            ? null
+            : apply(caller, action, namespaces, entries, settled, threads);
+    return new RollBackReport(
+        request.time(), planTime, undoTime, steps, omissions.blocked(), omissions.kept());
+  }
+
+  /** Returns a time just before, at which all that it changes was as it found it. */
+  private Instant apply(
+      Caller caller,
+      String action,
+      NamespacesPlan namespaces,
+      EntriesPlan entries,
+      List<Move> settled,
+      Executor threads) {
+    database.disk().requireRoom();
+    NameChanges names = new NameChanges(moves.entries(), caller, settled);
+    List<CommitDraft.Stored> commits = Collections.synchronizedList(new ArrayList<>());
+    try {
+      Threads.forEach(
+          settled.stream().filter(move -> move.commit() != null).toList(),
+          AT_ONCE,
+          threads,
+          move ->
+              commits.add(
+                  moves
+                      .metadata()
+                      .store(
+                          caller,
+                          entries.action(move.entry()),
+                          names.after(move),
+                          requireNonNull(move.entry().then()).pointer())));
+      List<Change> all =
+          Stream.of(
+                  namespaces.before().stream().map(Planned::change),
+                  names.changes().stream(),
+                  commits.stream().map(CommitDraft.Stored::change),
+                  namespaces.after().stream().map(Planned::change))
+              .flatMap(part -> part)
+              .toList();
+      Instant before = database.query(RollBackDao::now);
+      if (new Changes(database).apply(all) != Outcome.APPLIED) {
+        throw new CommitFailedException(
+            "Cannot %s: something that it would change was changed while it was being planned, so nothing was applied. Stop the writers, and try again.",
+            action);
+      }
+      return before;
+    } catch (JdbiException unknown) {
+      // The pointers may have been swapped, or may yet be, so the new files stay.
+      throw new CommitStateUnknownException(unknown);
+    } catch (RESTException
+        | CommitFailedException
+        | NoSuchWarehouseException
+        | NotFoundException
+        | NotPrimaryException
+        | OverloadedException refused) {
+      Threads.forEach(List.copyOf(commits), AT_ONCE, threads, CommitDraft.Stored::discard);
+      throw refused;
+    } finally {
+      access.grantsChanged();
+    }
+  }
+
+  /** A plan names all that has changed in a namespace or catalog. */
+  private void requireMayList(
+      Caller caller, Catalog catalog, RollBackRequest request, NamespacesPlan namespaces) {
+    if (request.namespace().isEmpty()) {
+      access.require(caller, catalog.resource(), TABLES_LIST);
+      return;
+    }
+    if (request.kind().isPresent()) {
+      return;
+    }
+    NamespaceName name = new NamespaceName(catalog.name(), request.namespace());
+    Resource nearest = namespaces.nearest(name);
+    if (!namespaces.existedOrExists(name)
+        || !access.reveals(caller, nearest)
+        || (!namespaces.exists(name) && !access.allows(caller, nearest, TABLES_LIST))) {
+      throw Resolver.missing(name);
+    }
+    access.require(caller, nearest, TABLES_LIST);
+  }
+
+  private List<ChangedEntry> changedEntries(
+      Caller caller, String action, RollBackDao.Span span, RollBackRequest request) {
+    List<ChangedEntry> changed =
+        database.query(sql -> RollBackDao.entries(sql, span, request.path(), MAX_ENTRIES + 1));
+    if (changed.size() > MAX_ENTRIES) {
+      throw new BadRequestException(
+          "Cannot %s: over %d of its tables and views have changed since. Roll back one namespace at a time.",
+          action, MAX_ENTRIES);
+    }
+    return changed.stream()
+        .filter(each -> EntriesPlan.names(each.entry()).anyMatch(request::covers))
+        .filter(each -> request.kind().isEmpty() || each.entry().isVisibleTo(caller, access))
+        .toList();
+  }
+
+  /**
+   * A misspelt name must not pass for one that is unchanged, nor leave in what was to be left out.
+   */
+  private void requireKnownNames(
+      Caller caller,
+      Catalog catalog,
+      RollBackRequest request,
+      List<ChangedEntry> changed,
+      NamespacesPlan namespaces) {
+    Kind kind = request.kind().orElse(null);
+    if (kind != null && changed.stream().noneMatch(each -> each.entry().today().kind() == kind)) {
+      resolver.visibleEntry(caller, kind, entryName(catalog, request.path()));
+    }
+    Set<Name> known =
+        changed.stream()
+            .flatMap(each -> EntriesPlan.names(each.entry()))
+            .map(Name::of)
+            .collect(toSet());
+    for (Name excluded : request.exclude()) {
+      NamespaceName asNamespace = new NamespaceName(catalog.name(), excluded.path());
+      if (!known.contains(excluded)
+          && !(namespaces.existedOrExists(asNamespace)
+              && access.reveals(caller, namespaces.nearest(asNamespace)))
+          && Stream.of(Kind.values())
+              .allMatch(
+                  each ->
+                      Refusal.of(
+                              () ->
+                                  resolver.visibleEntry(
+                                      caller, each, entryName(catalog, excluded.path())))
+                          .isPresent())) {
+        throw new BadRequestException(
+            "Cannot exclude %s: no table, view or namespace has that name, or had it then. Check the spelling and letter case.",
+            excluded);
+      }
+    }
+  }
+
+  private static EntryName entryName(Catalog catalog, List<String> path) {
+    return new EntryName(
+        new NamespaceName(catalog.name(), path.subList(0, path.size() - 1)),
+        path.get(path.size() - 1));
+  }
+
+  private static void requireNone(String action, Instant seenUntil, Stream<Name> unseen) {
+    List<Name> some = unseen.limit(5).toList();
+    if (!some.isEmpty()) {
+      throw new CommitFailedException(
+          "Cannot %s: %s changed since the plan of %s. Look at the plan again.",
+          action, some, seenUntil);
+    }
+  }
+
+  private static Stream<Step> steps(Move move) {
+    List<Step> steps = new ArrayList<>();
+    Action naming = move.naming();
+    if (naming != null) {
+      String summary =
+          switch (naming) {
+            case RESTORE -> "Restore it, without its own grants";
+            case DROP -> "Drop it again";
+            default ->
+                "Rename it from "
+                    + move.today().name()
+                    + (move.entry().then() == null ? ", because it was made since" : "");
+          };
+      steps.add(Step.of(move.placed().subject(), naming, summary));
+    }
+    if (move.commit() != null) {
+      steps.add(Step.of(move.placed().subject(), Action.COMMIT, move.commit()));
+    }
+    return steps.stream();
+  }
+}
