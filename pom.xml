@@ -1080,43 +1080,6 @@
         </plugins>
       </build>
     </profile>
-    <!-- Nessie is 245 MB, so it is fetched only when bench.nessie names the JDK to run it on. -->
-    <profile>
-      <id>bench-nessie</id>
-      <activation>
-        <property>
-          <name>bench.nessie</name>
-        </property>
-      </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-dependency-plugin</artifactId>
-            <executions>
-              <execution>
-                <id>nessie</id>
-                <phase>pre-integration-test</phase>
-                <goals>
-                  <goal>copy</goal>
-                </goals>
-                <configuration>
-                  <outputDirectory>${project.build.directory}/nessie</outputDirectory>
-                  <artifactItems>
-                    <artifactItem>
-                      <groupId>org.projectnessie.nessie</groupId>
-                      <artifactId>nessie-quarkus</artifactId>
-                      <version>0.99.0</version>
-                      <classifier>runner</classifier>
-                      <destFileName>nessie.jar</destFileName>
-                    </artifactItem>
-                  </artifactItems>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
     <profile>
       <id>linux-arm</id>
       <activation>

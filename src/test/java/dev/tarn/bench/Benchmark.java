@@ -7,39 +7,41 @@ import org.junit.jupiter.api.Test;
 class Benchmark {
   @Test
   void run() throws IOException {
+    // Writers in one JVM share these pools, which would otherwise make them wait for each other.
+    System.setProperty("iceberg.worker.num-threads", "256");
+    System.setProperty("http.maxConnections", "256");
     Plan plan = Plan.fromProperties();
     Report report = Report.start(plan);
-    if (!plan.workloads().isEmpty()) {
-      report.add(new Rates(plan).againstBaseline());
+    if (!plan.workloads().isEmpty() || Comparisons.PARTS.stream().anyMatch(plan::has)) {
+      try (Comparisons comparisons = new Comparisons(plan)) {
+        comparisons.addTo(report);
+      }
     }
-    if (plan.parts().contains("nessie") && plan.nessie().isPresent()) {
-      report.add(new Rates(plan).againstNessie(plan.nessie().get()));
-    }
-    if (plan.parts().contains("vended")) {
+    if (plan.has("vended")) {
       report.add(new VendedLoads(plan).measure());
     }
-    if (plan.parts().contains("federated")) {
+    if (plan.has("federated")) {
       report.add(new FederatedLoads(plan).measure());
     }
-    if (plan.parts().contains("round-trips")) {
+    if (plan.has("round-trips")) {
       report.add(new RoundTrips(plan).measure());
     }
-    if (plan.parts().contains("start")) {
+    if (plan.has("start")) {
       report.add(new Starts(plan).measure());
     }
-    if (plan.parts().contains("unpaged")) {
+    if (plan.has("unpaged")) {
       report.add(new Scale(plan).unpagedList());
     }
-    if (plan.parts().contains("scale")) {
+    if (plan.has("scale")) {
       report.add(new Scale(plan).largeAgainstSmall());
     }
-    if (plan.parts().contains("browse")) {
+    if (plan.has("browse")) {
       report.add(new Browsing(plan).measure());
     }
-    if (plan.parts().contains("collect")) {
+    if (plan.has("collect")) {
       report.add(new Collecting(plan).measure());
     }
-    if (plan.parts().contains("events")) {
+    if (plan.has("events")) {
       report.add(new EventDelays(plan).measure());
     }
     System.out.println("\n" + report.markdown() + "\nWritten to " + Plan.OUTPUT);

@@ -15,19 +15,20 @@ import java.util.stream.Stream;
  *
  * @param parts workloads of {@code tarn bench}, and the other measurements
  * @param baseline false to measure Tarn alone
- * @param tunedBaseline true to give the baseline Tarn's collector, and files without Hadoop
  * @param prime how long each workload runs on each server before the first turn, for the compiler
  * @param warmup how long it runs before each turn
  * @param tables the size of the large catalog, of which the small one is 1% and the list 10%; the
  *     lakehouses to browse are 10% and 0.1%
  * @param files the size of the large table to collect, of which the small one is 10%
  * @param jvm further flags for Tarn's JVM
- * @param nessie the home of a JDK, 21 or later, to measure Nessie on
+ * @param writers how many of Iceberg's clients share a busy table; twice as many are default
+ *     writers
+ * @param spread over how many tables the part of that name spreads its loads
+ * @param released the launcher of an earlier build, for the part of that name
  */
 record Plan(
     List<String> parts,
     boolean baseline,
-    boolean tunedBaseline,
     int turns,
     int connections,
     Duration prime,
@@ -36,17 +37,36 @@ record Plan(
     int tables,
     int files,
     String jvm,
-    Optional<String> nessie) {
+    int writers,
+    int spread,
+    Optional<String> released) {
   static final Path OUTPUT = Path.of("target/bench").toAbsolutePath();
 
-  private static final String WORKLOADS = "load-1,load-100,load-1000,commit,append,append-shared";
+  private static final String WORKLOADS = "load-1,load-100,load-1000,commit,append";
+
+  /** What {@code peers} stands for. */
+  private static final String PEERS = WORKLOADS + "," + String.join(",", Comparisons.PARTS);
+
   private static final String OTHERS =
-      "vended,federated,round-trips,scale,unpaged,browse,collect,events,start,nessie";
+      "append-shared,vended,federated,round-trips,scale,unpaged,browse,collect,events,start";
 
   static Plan fromProperties() {
-    List<String> parts = split(property("parts", WORKLOADS + "," + OTHERS));
+    Optional<String> released = Optional.ofNullable(property(Rates.RELEASED, null));
+    String typed = property("parts", "peers," + OTHERS + (released.isPresent() ? ",released" : ""));
+    List<String> parts =
+        split(typed.replace("peers", PEERS).replace(Rates.RELEASED, WORKLOADS + ",released"))
+            .stream()
+            .distinct()
+            .toList();
+    if (parts.contains(Rates.RELEASED) && released.isEmpty()) {
+      throw new IllegalArgumentException(
+          "Cannot run the part 'released': set bench.released to that build's launcher.");
+    }
     List<String> known =
-        Stream.concat(Arrays.stream(Workload.values()).map(String::valueOf), split(OTHERS).stream())
+        Stream.concat(
+                Arrays.stream(Workload.values()).map(String::valueOf),
+                split(PEERS + ",peers,released," + OTHERS).stream())
+            .distinct()
             .toList();
     if (!known.containsAll(parts)) {
       throw new IllegalArgumentException("Cannot use bench.parts: it takes some of " + known);
@@ -54,7 +74,6 @@ record Plan(
     return new Plan(
         parts,
         Boolean.parseBoolean(property("baseline", "true")),
-        Boolean.parseBoolean(property("tunedBaseline", "false")),
         Integer.parseInt(property("turns", "3")),
         Integer.parseInt(property("connections", "16")),
         time("prime", "10s"),
@@ -63,7 +82,31 @@ record Plan(
         Integer.parseInt(property("tables", "1000000")),
         Integer.parseInt(property("files", "1000000")),
         property("jvm", ""),
-        Optional.ofNullable(property("nessie", null)));
+        Integer.parseInt(property("writers", "32")),
+        Integer.parseInt(property("spread", "10000")),
+        released);
+  }
+
+  /** Servers that are kept from one piece of work to the next have less to compile for each. */
+  Plan onSharedServers() {
+    return new Plan(
+        parts,
+        baseline,
+        turns,
+        connections,
+        prime.dividedBy(2),
+        warmup,
+        duration,
+        tables,
+        files,
+        jvm,
+        writers,
+        spread,
+        released);
+  }
+
+  boolean has(String part) {
+    return parts.contains(part);
   }
 
   List<Workload> workloads() {

@@ -9,7 +9,7 @@ import java.util.List;
  * are mid-tones that show on both white and black.
  */
 final class Plot {
-  private static final int LEFT = 190;
+  private static final int LEFT = 250;
   private static final int LONGEST = 330;
   private static final int PAIR = 44;
 
@@ -25,7 +25,7 @@ final class Plot {
       }
     }
     return """
-        <svg xmlns="http://www.w3.org/2000/svg" width="710" height="%1$d" viewBox="-30 0 710 %1$d" role="img" \
+        <svg xmlns="http://www.w3.org/2000/svg" width="770" height="%1$d" viewBox="-30 0 770 %1$d" role="img" \
         font-family="system-ui, sans-serif" font-size="13" fill="#767d86">
         <title>Loads and commits a second</title>
         <text x="%2$d" y="18">Requests a second; longer is better. Each pair has its own scale.</text>

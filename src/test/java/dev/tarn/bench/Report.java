@@ -41,7 +41,7 @@ record Report(String machine, String settings, List<Row> rows) {
                 Files.getFileStore(Scratch.folder()).type(),
                 System.getProperty("java.version"),
                 postgres),
-        "%d connections; %d turns of %d ms, each after %d ms of warm-up, and %d ms before the first.%s"
+        "%d connections; %d turns of %d ms, each after %d ms of warm-up, and %d ms before the first (half that against a peer).%s"
             .formatted(
                 plan.connections(),
                 plan.turns(),
@@ -54,6 +54,7 @@ record Report(String machine, String settings, List<Row> rows) {
 
   /** Writes the files anew, so that a part that fails loses none of the parts before it. */
   void add(List<Row> more) throws IOException {
+    more.forEach(row -> System.out.println(line(row)));
     rows.addAll(more);
     Files.writeString(Plan.OUTPUT.resolve("results.md"), markdown());
     Files.writeString(Plan.OUTPUT.resolve("rates.svg"), Plot.of(rows));
@@ -82,7 +83,7 @@ record Report(String machine, String settings, List<Row> rows) {
             row.work(),
             row.unit(),
             cell(row.series().get(0)),
-            row.series().size() < 2 ? "" : cell(row.series().get(1)),
+            row.series().stream().skip(1).map(Report::cell).collect(joining("; ")),
             row.ratio() == null ? "" : number(row.ratio()) + "×",
             target == null
                 ? ""

@@ -2,6 +2,7 @@ package dev.tarn.bench;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,12 @@ record Row(String work, String unit, List<Series> series, @Nullable Target targe
     static Target atMost(double bound) {
       return new Target(false, false, bound);
     }
+  }
+
+  /** Tarn's figure and that of one peer, if it took part. */
+  Row against(String peer) {
+    Stream<Series> other = series.stream().skip(1).filter(each -> each.of().equals(peer));
+    return new Row(work, unit, Stream.concat(Stream.of(series.get(0)), other).toList(), target);
   }
 
   @JsonProperty

@@ -17,7 +17,7 @@ record Starts(Plan plan) {
         tarn.add((double) server.jvm().startTime().toMillis());
       }
       if (plan.baseline()) {
-        try (Jvm jvm = Peers.baseline(plan, baselineDatabase).jvm()) {
+        try (Jvm jvm = new Baseline(baselineDatabase, Comparisons.store()).plain().jvm()) {
           baseline.add((double) jvm.startTime().toMillis());
         }
       }

@@ -53,12 +53,12 @@ public final class Sandbox implements AutoCloseable {
     return endpoint;
   }
 
-  String prefix() {
+  public String prefix() {
     return prefix;
   }
 
   /** The path of the namespace's tables, under the prefix. */
-  String tables() {
+  public String tables() {
     return "/namespaces/" + namespace + "/tables";
   }
 
