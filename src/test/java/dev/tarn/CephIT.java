@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.tarn.maintenance.collector.OrphanContract;
 import dev.tarn.storage.Location;
 import dev.tarn.storage.ObjectStore;
 import dev.tarn.storage.StoreContract;
@@ -18,6 +20,7 @@ import dev.tarn.testing.TestPostgres;
 import dev.tarn.testing.TestServer;
 import dev.tarn.testing.aws.Ceph;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -229,6 +232,34 @@ class CephIT {
           .contains("metadata.json")
           .doesNotContain("s3.access-key-id");
     }
+  }
+
+  /**
+   * An object cannot be backdated, so the stored policy is cut to seconds, which the API refuses.
+   */
+  @Test
+  void removesOrphans() {
+    Lake lake = newLake();
+    String bucket = "s3://" + lake.id() + "/";
+    Duration age = Duration.ofSeconds(8);
+
+    new OrphanContract(
+            lake,
+            (file, bytes) ->
+                owner.putObject(
+                    put -> put.bucket(lake.id()).key(file.substring(bucket.length())),
+                    RequestBody.fromBytes(bytes)),
+            () -> files(lake).stream().map(bucket::concat).toList())
+        .check(
+            () -> {
+              Uninterruptibles.sleepUninterruptibly(age.plusSeconds(1));
+              tarn.database()
+                  .useHandle(
+                      sql ->
+                          sql.execute(
+                              "update maintenance_policy set orphans_seconds = ?",
+                              age.toSeconds()));
+            });
   }
 
   @Test

@@ -288,10 +288,7 @@ public final class Maintainer {
       if (notable) {
         runs.add(run);
       }
-      Duration pause =
-          error.isEmpty()
-              ? task.pauseAfter(table, Duration.between(start, run.endTime()))
-              : Duration.ZERO;
+      Duration pause = error.isEmpty() ? task.pauseAfter(table, run.overhead()) : Duration.ZERO;
       boolean rests = pause.compareTo(AFTER_CHANGE) > 0;
       if (mode != Mode.DRY_RUN && (notable || rests)) {
         database.transact(

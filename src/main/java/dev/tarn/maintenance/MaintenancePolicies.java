@@ -14,6 +14,7 @@ public record MaintenancePolicies(Database database, Access access) {
   }
 
   public void set(Caller caller, PolicyTarget target, MaintenancePolicy policy) {
+    policy.checkOrphanAge();
     access.require(caller, target.resource(), Permission.toSetPolicyOf(target.resource()));
     target.requireServerIdentity("set maintenance");
     String orphans =

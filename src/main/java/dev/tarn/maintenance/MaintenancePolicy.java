@@ -20,14 +20,18 @@ public record MaintenancePolicy(
   private static final Duration YOUNGEST_ORPHAN = Duration.ofDays(1);
 
   public MaintenancePolicy {
+    if (removeOrphansAfter != null && !enabled) {
+      throw new BadRequestException(
+          "Cannot remove orphans with maintenance off. Enable it, or leave removeOrphansAfter out.");
+    }
+  }
+
+  /** Refuses to set an age at which orphans cannot be told from new files. */
+  void checkOrphanAge() {
     if (removeOrphansAfter != null && removeOrphansAfter.compareTo(YOUNGEST_ORPHAN) < 0) {
       throw new BadRequestException(
           "Cannot remove orphans after %d seconds: a write in progress would lose its files. Give a day, \"86400s\", or more.",
           removeOrphansAfter.toSeconds());
-    }
-    if (removeOrphansAfter != null && !enabled) {
-      throw new BadRequestException(
-          "Cannot remove orphans with maintenance off. Enable it, or leave removeOrphansAfter out.");
     }
   }
 

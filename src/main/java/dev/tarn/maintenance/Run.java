@@ -1,5 +1,6 @@
 package dev.tarn.maintenance;
 
+import java.time.Duration;
 import java.time.Instant;
 
 /**
@@ -16,4 +17,12 @@ public record Run(
     long count,
     long bytes,
     String summary,
-    String error) {}
+    String error) {
+  /**
+   * Roughly the time that it would have taken with little to do. A pause that grew with the whole
+   * time would leave a busy table a larger backlog after every run.
+   */
+  Duration overhead() {
+    return Duration.between(startTime, endTime).multipliedBy(100).dividedBy(100 + count);
+  }
+}

@@ -11,7 +11,10 @@ public interface Task {
 
   Result run(MaintainedTable table, boolean dryRun);
 
-  /** How long to leave it out of background runs. By default it takes a twentieth of the time. */
+  /**
+   * How long to leave it out of background runs. By default its overhead takes a twentieth of the
+   * time.
+   */
   default Duration pauseAfter(MaintainedTable table, Duration took) {
     return took.multipliedBy(20);
   }

@@ -1,5 +1,6 @@
 package dev.tarn.maintenance;
 
+import static dev.tarn.testing.Deployment.GOOGLE;
 import static dev.tarn.testing.Lake.TABLES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -8,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
+import dev.tarn.maintenance.collector.OrphanContract;
 import dev.tarn.storage.Location;
 import dev.tarn.testing.Api;
 import dev.tarn.testing.Lake;
@@ -252,6 +254,14 @@ class MaintenanceTest {
 
     assertThat(lake.tarn().post(T + ":maintain", "{}").ok().at("/runs/0/error")).contains(foreign);
     assertThat(lake.files()).contains(data);
+  }
+
+  @Test
+  void removesOrphansOnCloudStorage() {
+    Lake bucket = TestServer.withoutDeletionDelay().newBucketLake();
+
+    new OrphanContract(bucket, GOOGLE::write, bucket::files)
+        .check(() -> GOOGLE.backdate(bucket.location() + "/", Duration.ofHours(25)));
   }
 
   @Test

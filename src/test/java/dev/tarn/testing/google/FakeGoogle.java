@@ -192,6 +192,15 @@ public final class FakeGoogle implements AutoCloseable {
     buckets.get(location.bucket()).put(location, bytes.clone(), Json.object(), replaced -> {});
   }
 
+  /** Makes the objects under a prefix seem to have been written that much earlier. */
+  public void backdate(String gsPrefix, Duration age) {
+    Location prefix = Location.parse(gsPrefix);
+    buckets
+        .get(prefix.bucket())
+        .startingWith(prefix.name())
+        .forEach(object -> object.backdate(age));
+  }
+
   /** Deletes an object, or throws if there is no such object. */
   public void delete(String gsUri) {
     Location location = Location.parse(gsUri);

@@ -2,6 +2,7 @@ package dev.tarn.testing.google;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 
@@ -13,7 +14,7 @@ final class StoredObject {
   private final String contentType;
   private final JsonNode customMetadata;
   private final Hashes hashes;
-  private final Instant created = Instant.now().truncatedTo(ChronoUnit.MILLIS);
+  private volatile Instant created = Instant.now().truncatedTo(ChronoUnit.MILLIS);
 
   StoredObject(Location location, byte[] content, JsonNode metadata, long generation) {
     this.location = location;
@@ -22,6 +23,10 @@ final class StoredObject {
     this.contentType = metadata.path("contentType").asText("application/octet-stream");
     this.customMetadata = metadata.path("metadata");
     this.hashes = Hashes.of(content);
+  }
+
+  void backdate(Duration age) {
+    created = created.minus(age);
   }
 
   Location location() {
