@@ -88,7 +88,7 @@ class RetentionTest {
 
   @Test
   void aTableThatCommitsAgainAndAgainNeverMeetsTheLimit() throws IOException {
-    lake.patch("{`max-metadata-bytes`:100000}").ok();
+    lake.patch("{`max-metadata-bytes`:200000}").ok();
     Table table = lake.newTable("t");
     table.updateProperties().set("write.metadata.delete-after-commit.enabled", "true").commit();
     Snapshot template = table.newFastAppend().set("job", "x".repeat(400)).apply();
@@ -112,7 +112,7 @@ class RetentionTest {
       ((ObjectNode) request.at("/requirements/0")).put("snapshot-id", id);
     }
 
-    assertThat(largest).isLessThan(101_000);
+    assertThat(largest).isLessThan(201_000);
     lake.tarn().post(TABLES + "/t:maintain", "{}").ok();
     assertThat(snapshots("t")).isEqualTo(50);
     assertThat(emptyList.resolveSibling("snap-1.avro")).doesNotExist();
