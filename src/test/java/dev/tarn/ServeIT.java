@@ -1,5 +1,7 @@
 package dev.tarn;
 
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import static dev.tarn.testing.Deployment.GOOGLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -94,5 +96,19 @@ class ServeIT {
         "Cannot use the database",
         "serve",
         "--database-url=postgres://me:secret@127.0.0.1:" + closedPort + "/x");
+  }
+
+
+  @ParameterizedTest
+  @CsvSource({
+    "TARN_DATABASE_URL, backup x.zip --database-url postgres://me:hush@127.0.0.1:1/x",
+    "TARN_PEER_DATABASE_URL, serve --peer-database-url=jdbc:postgresql://127.0.0.1:1/x?password=hush",
+    "TARN_OIDC_CLIENT_SECRET, serve --oidc-client-secret=hush"
+  })
+  void refusesASecretThatOtherUsersCouldReadInTheProcessList(String variable, String command) {
+    TarnProcess tarn = new TarnProcess(Scratch.folder(), Map.of(), List.of(command.split(" ")));
+
+    assertThat(tarn.exitCode()).isEqualTo(2);
+    assertThat(tarn.output()).hasLineCount(1).contains(variable).doesNotContain("hush");
   }
 }

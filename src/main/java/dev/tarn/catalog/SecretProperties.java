@@ -23,9 +23,10 @@ public final class SecretProperties {
             token | credential | io-impl | src-catalog | catalog-props
             | urn:ietf:params:oauth:token-type:.*
             | header\\.(.*authorization | cookie | .*key | .*token | .*secret)
-            | .*\\.(sas-token | account\\.key)(\\..*)?
+            | .*\\.(sas-token | account[.-]key)(\\..*)?
+            | (adls | hf)\\.token
             | (.*[._-])?(
-                password | credentials-json | client[._-]?secret | oauth2\\.credential
+                password | credentials-json | (client | access[._-]?key)[._-]?secret | oauth2\\.credential
                 | (secret | secret[._-]?access | api | private)[._-]?key
                 | (access | auth | bearer | oauth2 | refresh | security | session)[._-]?token))
           """,

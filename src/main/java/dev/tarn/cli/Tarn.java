@@ -75,6 +75,12 @@ public final class Tarn {
   private Tarn() {}
 
   public static void main(String[] arguments) {
+    SecretArguments.refusal(arguments)
+        .ifPresent(
+            problem -> {
+              System.err.println("tarn: " + problem);
+              System.exit(CommandLine.ExitCode.USAGE);
+            });
     // The JDK keeps only five idle connections to a host, fewer than Tarn's calls to Cloud Storage.
     System.setProperty("http.maxConnections", "64");
     System.exit(
@@ -132,10 +138,14 @@ public final class Tarn {
       return null;
     }
     return shell
-        .variable("TARN_" + Ascii.toUpperCase(option.longestName().substring(2).replace('-', '_')))
+        .variable(variableOf(option.longestName()))
         // Kubernetes sets TARN_PORT to tcp://… in every pod beside a Service named tarn.
         .filter(value -> !value.startsWith("tcp://"))
         .orElse(null);
+  }
+
+  static String variableOf(String flag) {
+    return "TARN_" + Ascii.toUpperCase(flag.substring(2).replace('-', '_'));
   }
 
   static final class Version implements CommandLine.IVersionProvider {

@@ -15,11 +15,14 @@ import java.util.regex.Pattern;
 
 /** A Tarn started through the launcher, as an operator starts it. */
 public final class TarnProcess implements Deployment, AutoCloseable {
+  /** Given as a variable instead, because the URL holds a password. */
+  private static final String DATABASE_FLAG = "--database-url=";
+
   private final Path dataDir;
   private final Path output = Scratch.file("");
   private final Process process;
 
-  /** Starts the launcher with exactly these arguments, and does not wait. */
+  /** Starts the launcher with these arguments, and does not wait. */
   public TarnProcess(Path dataDir, Map<String, String> environment, List<String> arguments) {
     this(Path.of("tarn"), dataDir, environment, arguments);
   }
@@ -29,8 +32,14 @@ public final class TarnProcess implements Deployment, AutoCloseable {
       Path launcher, Path dataDir, Map<String, String> environment, List<String> arguments) {
     this.dataDir = dataDir;
     ProcessBuilder builder = new ProcessBuilder(launcher.toAbsolutePath().toString());
-    builder.command().addAll(arguments);
     builder.environment().keySet().removeIf(name -> name.startsWith("TARN_"));
+    for (String argument : arguments) {
+      if (argument.startsWith(DATABASE_FLAG)) {
+        builder.environment().put("TARN_DATABASE_URL", argument.substring(DATABASE_FLAG.length()));
+      } else {
+        builder.command().add(argument);
+      }
+    }
     builder.environment().put("GOOGLE_APPLICATION_CREDENTIALS", SERVER_KEY.toString());
     builder.environment().put("TARN_DATA_DIR", dataDir.toString());
     builder.environment().putAll(environment);

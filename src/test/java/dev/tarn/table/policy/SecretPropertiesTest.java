@@ -51,6 +51,11 @@ class SecretPropertiesTest {
             "io-impl",
             "s3.endpoint",
             "s3.secret-access-key",
+            "option.adls.account-key",
+            "option.adls.token",
+            "option.hf.token",
+            
+            "dlf.access-key-secret",
             "gcs.oauth2.token")
         .forEach(key -> options.put(key, SECRET));
     options.put("uri", "jdbc:postgresql://db/catalog?user=flink&password=" + SECRET);
