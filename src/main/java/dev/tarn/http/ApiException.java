@@ -1,5 +1,6 @@
 package dev.tarn.http;
 
+import org.jspecify.annotations.Nullable;
 /**
  * An error that none of Iceberg's exceptions describes. It says how the API reports it, and its
  * message is written for users.
@@ -17,7 +18,11 @@ public class ApiException extends RuntimeException {
    * @param type the name of an exception, which Iceberg's clients read
    */
   public ApiException(int code, String status, String type, String message) {
-    super(message, null, false, false);
+    this(code, status, type, message, null);
+  }
+
+  protected ApiException(int code, String status, String type, String message, @Nullable Throwable cause) {
+    super(message, cause, false, false);
     this.code = code;
     this.status = status;
     this.type = type;

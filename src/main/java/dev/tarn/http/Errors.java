@@ -121,6 +121,11 @@ public final class Errors {
             .error("ServiceFailureException", message);
   }
 
+  /** What users may be told of a failure. The text of an unexpected one is for the log alone. */
+  public static String message(Throwable failure) {
+    return String.valueOf(inUsersTerms(failure).getMessage());
+  }
+
   private static Throwable inUsersTerms(Throwable failure) {
     if (failure instanceof ApiException || STATUSES.containsKey(failure.getClass())) {
       return failure;

@@ -1,5 +1,6 @@
 package dev.tarn.jobs;
 
+import dev.tarn.http.Errors;
 import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Comparators;
@@ -157,7 +158,7 @@ public final class JobQueue {
             "The {} job for {} failed, and will run again: {}",
             lease.job().kind(),
             lease.job().subject(),
-            describe(e));
+ describe(e), Errors.status(e) == 500 ? e : null);
       }
       Duration pause = FIRST_RETRY.multipliedBy(1L << Math.min(lease.failures(), 20));
       database.transact(
@@ -166,12 +167,9 @@ public final class JobQueue {
     }
   }
 
-  /** The cause of a failure, for the log and for a job's status. */
+  /** The cause of a failure as users may see it, in a job's status. */
   public static String describe(Throwable failure) {
-    String text =
-        failure instanceof RESTException
-            ? String.valueOf(failure.getMessage())
-            : Throwables.getRootCause(failure).toString();
+    String text = Errors.message(failure);
     return Ascii.truncate(text, 2000, "...").replace('\0', '?');
   }
 

@@ -271,6 +271,10 @@ public final class Maintainer {
         dueTimes.add(start.plus(AFTER_CHANGE));
         return true;
       } catch (RuntimeException e) {
+        if (failure != null && failure != e) {
+          // Only the last failure is thrown, and the log needs them all.
+          e.addSuppressed(failure);
+        }
         failure = e;
         error = JobQueue.describe(e);
       }

@@ -1,5 +1,6 @@
 package dev.tarn.table;
 
+import dev.tarn.http.ApiException;
 import com.google.common.collect.Lists;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tarn.db.OverloadedException;
@@ -76,10 +77,9 @@ public record ManifestWalk(ConfinedFiles files, Budget budget) {
       String path, String format, long bytes, boolean added, boolean live, boolean inherits) {}
 
   /** A file that was read whole, but is no manifest or manifest list. */
-  public static final class Malformed extends RuntimeException {
+  public static final class Malformed extends ApiException {
     Malformed(String path, Exception cause) {
-      super(
-          Text.quote(path) + " is not a manifest or manifest list, or inflates to an absurd size",
+      super(400, "INVALID_ARGUMENT", "BadRequestException", Text.quote(path) + " is not a manifest or manifest list, or inflates to an absurd size",
           cause);
     }
   }
