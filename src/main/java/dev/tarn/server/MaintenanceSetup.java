@@ -83,7 +83,7 @@ final class MaintenanceSetup {
             tarn.undrop,
             new PurgeJob(database, tarn.storage, tarn.queue, collector));
 
-    tarn.queue.register(Survey.JOB, 2, new Survey(database, tables));
+    tarn.queue.register(OutsideFolderDao.SURVEY_JOB, 2, new Survey(database, tables));
     tarn.queue.every(
         Duration.ofSeconds(1),
         "follow-changes",

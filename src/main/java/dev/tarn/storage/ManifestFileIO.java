@@ -62,9 +62,14 @@ final class ManifestFileIO implements FileIO {
   /** The declared length bounds the read, so that a caller can tell what a manifest will cost. */
   @Override
   public InputFile newInputFile(ManifestFile manifest) {
-    return new InMemoryInputFile(
-        manifest.path(),
-        read(manifest.path(), (int) Math.max(0, Math.min(manifest.length(), MAX_BYTES))));
+    byte[] content = read(manifest.path(), (int) Math.max(0, Math.min(manifest.length(), MAX_BYTES)));
+    // Avro would read it without complaint, as a manifest with fewer files.
+    if (content.length < manifest.length()) {
+      throw new BadRequestException(
+          "Cannot read %s: it has been cut short, to %d of the %d bytes that its manifest list says. Restore it, or write it again.",
+          Text.quote(manifest.path()), content.length, manifest.length());
+    }
+    return new InMemoryInputFile(manifest.path(), content);
   }
 
   private byte[] read(String path, int limit) {

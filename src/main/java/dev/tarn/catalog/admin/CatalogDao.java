@@ -1,5 +1,6 @@
 package dev.tarn.catalog.admin;
 
+import dev.tarn.jobs.JobDao;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Rows;
 import java.util.List;
@@ -57,6 +58,14 @@ public final class CatalogDao {
             catalog.id())
         .mapTo(Boolean.class)
         .one();
+  }
+
+  /** Has each table read for files that it shares, which the server could not do in end-user mode. */
+  static void requestSurveys(Handle sql, Catalog catalog) {
+    sql.execute(
+        "insert into job (kind, subject, catalog_id, due_at) select 'survey', id, catalog_id, now() from entry where catalog_id = ? and state = 'LIVE' and kind = 'TABLE' order by id "
+            + JobDao.OR_BRING_FORWARD,
+        catalog.id());
   }
 
   static boolean isSetUp(Handle sql) {

@@ -138,6 +138,9 @@ public final class Catalogs {
             throw new CommitFailedException(
                 "Cannot update %s: it was changed meanwhile. Try again.", name);
           }
+          if (before.actsAsCaller() && !after.actsAsCaller()) {
+            CatalogDao.requestSurveys(sql, catalog);
+          }
           return CatalogDao.lock(sql, catalog);
         });
   }

@@ -1,5 +1,7 @@
 package dev.tarn.maintenance.collector;
 
+import dev.tarn.table.policy.OutsideFolderDao;
+import dev.tarn.catalog.Entry;
 import dev.tarn.change.EntryStateDao;
 import dev.tarn.concurrent.Threads;
 import dev.tarn.db.Database;
@@ -45,6 +47,10 @@ public record Collector(Database database, MaintainedTable.Reader tables, Execut
 
   /** Returns what was deleted, or in a dry run would be. */
   Total collect(MaintainedTable table, Proposal proposal, boolean dryRun) {
+    Entry entry = table.entry();
+    if (database.query(sql -> OutsideFolderDao.awaitsSurvey(sql, entry.catalog().id(), entry.id()))) {
+      throw new CommitFailedException("Another table has yet to be read, and may share its files");
+    }
     KeptFiles kept = new KeptFiles(table.walk(), this);
     kept.add(table.metadata(), proposal.retiredToKeep(table).orElseThrow(Collector::overtaken));
     try (DeletionList list = newList(table)) {

@@ -1,5 +1,6 @@
 package dev.tarn.maintenance.collector;
 
+import java.util.Optional;
 import com.google.common.primitives.Longs;
 import dev.tarn.db.Database;
 import dev.tarn.maintenance.collector.DeletionDao.Doomed;
@@ -33,6 +34,7 @@ final class DeletionList implements AutoCloseable {
   private final UUID id = UUID.randomUUID();
   private final Database database;
   private final UUID table;
+  private final List<Location> claims;
   private final ConfinedFiles files;
   private final Set<Location> sharedFolders;
   private final List<Doomed> toAdd = new ArrayList<>();
@@ -43,6 +45,7 @@ final class DeletionList implements AutoCloseable {
   DeletionList(Database database, UUID table, List<Location> claims, ConfinedFiles files) {
     this.database = database;
     this.table = table;
+    this.claims = claims;
     this.files = files;
     this.sharedFolders = database.query(sql -> OutsideFolderDao.usedByOthers(sql, table, claims));
   }
@@ -71,9 +74,28 @@ final class DeletionList implements AutoCloseable {
 
   /** Takes a file off the list, under any spelling by which an engine would find it. */
   synchronized void spare(String path) {
-    Location.resolve(path).ifPresent(file -> toSpare.add(file.toString()));
+    Optional<Location> file = Location.resolve(path).filter(found -> found.isInAny(claims));
+    if (file.isPresent()) {
+      toSpare.add(file.get().toString());
+    } else {
+      claims.forEach(claim -> spareAliases(path, claim));
+    }
     if (toSpare.size() >= BATCH) {
       flush();
+    }
+  }
+
+  /**
+   * A path that seems to lie elsewhere may reach the claim through a symbolic link, a mount, a
+   * bucket's alias or a scheme such as wasbs. So it counts if it passes a folder of the claim's name.
+   */
+  private void spareAliases(String path, Location claim) {
+    String folder = "/" + claim.path().substring(claim.path().lastIndexOf('/') + 1) + "/";
+    for (int at : new int[] {path.indexOf(folder), path.lastIndexOf(folder)}) {
+      if (at >= 0) {
+        Location.resolve(claim.prefix() + path.substring(at + folder.length()))
+            .ifPresent(file -> toSpare.add(file.toString()));
+      }
     }
   }
 

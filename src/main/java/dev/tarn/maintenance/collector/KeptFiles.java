@@ -1,5 +1,9 @@
 package dev.tarn.maintenance.collector;
 
+import static java.util.Objects.requireNonNullElse;
+import dev.tarn.storage.Text;
+import org.apache.iceberg.SnapshotSummary;
+import com.google.common.primitives.Longs;
 import dev.tarn.table.ManifestWalk;
 import dev.tarn.table.retired.RetiredFile;
 import dev.tarn.table.retired.Retirement;
@@ -45,10 +49,10 @@ final class KeptFiles {
     unspared.addAll(versionsOf(table));
     unspared.addAll(Retirement.statistics(table).keySet());
     retired.forEach(file -> unspared.add(file.path()));
-    collector.inParallel(table.snapshots(), snapshot -> addList(listOf(snapshot), true));
+    collector.inParallel(table.snapshots(), this::addCurrent);
     collector.inParallel(
         retired.stream().filter(RetiredFile::isSnapshot).toList(),
-        file -> addList(file.path(), false));
+        file -> addList(file.path(), false, false));
   }
 
   /** The table's metadata file, and those in its metadata log. */
@@ -84,13 +88,26 @@ final class KeptFiles {
     unread.clear();
   }
 
-  private void addList(String list, boolean current) {
+  private void addCurrent(Snapshot snapshot) {
+    Map<String, String> summary = requireNonNullElse(snapshot.summary(), Map.of());
+    Long dataFiles = Longs.tryParse(summary.getOrDefault(SnapshotSummary.TOTAL_DATA_FILES_PROP, ""));
+    addList(listOf(snapshot), true, dataFiles != null && dataFiles > 0);
+  }
+
+  private void addList(String list, boolean current, boolean hasFiles) {
     if (!lists.contains(list)) {
       unspared.add(list);
       unlessLost(
           current,
           () -> {
-            for (ManifestFile manifest : walk.manifests(list)) {
+            List<ManifestFile> listed = walk.manifests(list);
+            // A list that has lost all but its header is valid Avro.
+            if (listed.isEmpty() && hasFiles) {
+              throw new BadRequestException(
+                  "Cannot tell which files the table needs: %s is empty, but its snapshot has data, so it has been cut short. Restore it, or expire the snapshot.",
+                  Text.quote(list));
+            }
+            for (ManifestFile manifest : listed) {
               if (manifests.add(manifest.path())) {
                 unspared.add(manifest.path());
                 unread.put(manifest.path(), new Unread(manifest, current));

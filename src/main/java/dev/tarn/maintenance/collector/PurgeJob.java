@@ -1,5 +1,6 @@
 package dev.tarn.maintenance.collector;
 
+import dev.tarn.table.policy.OutsideFolderDao;
 import dev.tarn.access.Caller;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.EntryName;
@@ -111,6 +112,9 @@ public final class PurgeJob {
     }
     if (purge.dueIn() != null) {
       return startIfDue(purge, purge.dueIn());
+    }
+    if (database.query(sql -> OutsideFolderDao.awaitsSurvey(sql, job.catalog(), job.subject()))) {
+      return Optional.of(Duration.ofSeconds(1));
     }
     if (purge.catalog().settings().actsAsCaller() || failures >= MAX_FAILURES) {
       LOG.warn("Gave up purging {}; its remaining files stay", purge.claims());

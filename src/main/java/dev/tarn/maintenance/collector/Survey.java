@@ -1,5 +1,10 @@
 package dev.tarn.maintenance.collector;
 
+import java.util.function.Consumer;
+import org.apache.iceberg.exceptions.ServiceFailureException;
+import java.util.UUID;
+import org.apache.iceberg.exceptions.NotFoundException;
+import dev.tarn.table.retired.Retirement;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tarn.access.Caller;
@@ -18,20 +23,17 @@ import java.util.Set;
 import org.apache.iceberg.Snapshot;
 
 /**
- * Reads what Tarn otherwise learns from commits, once for each table that is older than the
- * collector: where it has files outside its folders, and whether it asks for maintenance.
+ * Reads what Tarn otherwise learns from commits: where a table has files outside its folders, and
+ * whether it asks for maintenance. That is needed after an upgrade, a register, and the end of a
+ * catalog's end-user mode. No other table of the catalog loses a file until it is done.
  */
 public record Survey(Database database, MaintainedTable.Reader tables) implements JobQueue.Handler {
-  public static final String JOB = "survey";
-
   @Override
   public Optional<Duration> run(Job job, int failures) {
-    tables
-        .read(Caller.TARN, job.subject())
+    read(job.subject())
         .ifPresent(
             table -> {
-              Set<Location> outside =
-                  table.entry().catalog().settings().vends() ? Set.of() : outsideFolders(table);
+              Set<Location> outside = outsideFolders(table);
               database.transact(
                   sql -> {
                     OutsideFolderDao.note(sql, table.entry(), outside);
@@ -41,19 +43,36 @@ public record Survey(Database database, MaintainedTable.Reader tables) implement
     return Optional.empty();
   }
 
+  /** A table that has lost its metadata file must not hold up the others for ever. */
+  private Optional<MaintainedTable> read(UUID table) {
+    try {
+      return tables.read(Caller.TARN, table);
+    } catch (NotFoundException | ServiceFailureException goneOrChanged) {
+      return Optional.empty();
+    }
+  }
+
   private static Set<Location> outsideFolders(MaintainedTable table) {
     Set<Location> folders = new HashSet<>();
+    Consumer<String> note =
+        path ->
+            Location.resolve(path)
+                .filter(location -> !location.isInAny(table.entry().claims()))
+                .flatMap(Location::parent)
+                .ifPresent(folders::add);
+    Retirement.statistics(table.metadata()).keySet().forEach(note);
     Set<String> read = new HashSet<>();
     for (Snapshot snapshot : table.metadata().snapshots()) {
+      String list = requireNonNullElse(snapshot.manifestListLocation(), "");
+      note.accept(list);
       Collector.forEachListed(
           table.walk(),
-          requireNonNullElse(snapshot.manifestListLocation(), ""),
-          manifest -> read.add(manifest.path()),
-          file ->
-              Location.resolve(file.path())
-                  .filter(location -> !location.isInAny(table.entry().claims()))
-                  .flatMap(Location::parent)
-                  .ifPresent(folders::add));
+          list,
+          manifest -> {
+            note.accept(manifest.path());
+            return read.add(manifest.path());
+          },
+          file -> note.accept(file.path()));
     }
     return folders;
   }

@@ -40,14 +40,16 @@ public final class Registrations {
   private final Storage storage;
   private final Claims claims;
   private final Committer committer;
+  private final Retirements retirements;
 
   public Registrations(
-      Access access, Resolver resolver, Storage storage, Claims claims, Committer committer) {
+      Access access, Resolver resolver, Storage storage, Claims claims, Committer committer, Retirements retirements) {
     this.access = access;
     this.resolver = resolver;
     this.storage = storage;
     this.claims = claims;
     this.committer = committer;
+    this.retirements = retirements;
   }
 
   public LoadedMetadata register(
@@ -161,7 +163,8 @@ public final class Registrations {
     TablePolicy.check(named.name(), metadata);
     Entry table = named;
     Entry replaced = null;
-    if (named.committed() != null && !isVersionOf(caller, named, file, metadata.uuid())) {
+    Optional<TableMetadata> current = currentVersion(caller, named);
+    if (named.committed() != null && !isVersionOf(caller, named, current, file, metadata.uuid())) {
       access.require(caller, named.resource(), Permission.TABLES_DELETE);
       replaced = named;
       table =
@@ -176,19 +179,27 @@ public final class Registrations {
             file,
             Claims.namedBy(metadata.location(), metadata.properties()));
     ConfinedFiles files = table.catalog().files(storage, caller, plan.all());
-    return Retirements.withJobRequest(PreparedCommit.ofStoredFile(plan, file, files, metadata));
+    return retirements.recordedInRegister(
+        PreparedCommit.ofStoredFile(plan, file, files, metadata), replaced == null ? current : Optional.empty());
   }
 
-  private boolean isVersionOf(Caller caller, Entry table, MetadataFile file, String uuid) {
-    ConfinedFiles files = table.catalog().files(storage, caller, table.claims());
+  /** Empty for a new table, and for one whose metadata file is gone or overwritten. */
+  private Optional<TableMetadata> currentVersion(Caller caller, Entry table) {
     try {
-      return uuid.equalsIgnoreCase(
-          MetadataFiles.readVerified(files, table.pointer()).parseTable().uuid());
+      return Optional.ofNullable(table.committed())
+          .map(pointer -> MetadataFiles.readVerified(table.catalog().files(storage, caller, table.claims()), pointer).parseTable());
     } catch (NotFoundException | ServiceFailureException lost) {
-      // A repair: the table's UUID went with its file, unless Tarn created the table.
-      return uuid.equalsIgnoreCase(table.id().toString())
-          || files.covers(file.pointer().location());
+      return Optional.empty();
     }
+  }
+
+  private boolean isVersionOf(Caller caller, Entry table, Optional<TableMetadata> current, MetadataFile file, String uuid) {
+    if (current.isPresent()) {
+      return uuid.equalsIgnoreCase(current.get().uuid());
+    }
+    // A repair: the table's UUID went with its file, unless Tarn created the table.
+    return uuid.equalsIgnoreCase(table.id().toString())
+        || table.catalog().files(storage, caller, table.claims()).covers(file.pointer().location());
   }
 
   private PreparedCommit draftView(Caller caller, Entry view, MetadataFile file) {

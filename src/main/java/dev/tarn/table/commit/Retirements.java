@@ -1,5 +1,8 @@
 package dev.tarn.table.commit;
 
+import dev.tarn.jobs.Job;
+import java.util.Optional;
+import dev.tarn.table.policy.OutsideFolderDao;
 import static java.util.Objects.requireNonNull;
 
 import dev.tarn.access.Caller;
@@ -44,7 +47,34 @@ public record Retirements(Database database, Headroom headroom, Duration deletio
         : recorded.then(sql -> RetiredDao.record(sql, entry, retirement));
   }
 
-  static PreparedCommit withJobRequest(PreparedCommit commit) {
+  /**
+   * The same for a register. The snapshots that it overwrites stay as long as those that a
+   * roll-back leaves behind, so that it can be undone.
+   */
+  PreparedCommit recordedInRegister(PreparedCommit commit, Optional<TableMetadata> overwritten) {
+    TableMetadata next = requireNonNull(commit.table()).next();
+    Entry entry = commit.base();
+    PreparedCommit recorded = withJobRequest(commit);
+    // The register itself reads only the current snapshot. A vended token opens no other folder.
+    if (!entry.catalog().settings().vends()
+        && next.snapshots().stream().anyMatch(snapshot -> !snapshot.equals(next.currentSnapshot()))) {
+      Job survey = new Job(OutsideFolderDao.SURVEY_JOB, entry.catalog().id(), entry.id());
+      recorded = recorded.then(sql -> JobDao.enqueue(sql, survey, Duration.ZERO));
+    }
+    if (overwritten.isEmpty() || entry.flags().borrowed()) {
+      return recorded;
+    }
+    TableMetadata base = overwritten.get();
+    Instant until = Instant.now().plus(Retirement.GRACE);
+    Map<Long, Instant> kept = new HashMap<>();
+    base.snapshots().forEach(snapshot -> kept.put(snapshot.snapshotId(), until));
+    Retirement left = Retirement.between(base, next, List.of(), kept, deletionDelay);
+    // A stream whose rows have been taken back may write them again.
+    Retirement retirement = new Retirement(left.files(), left.formerHeads(), Map.of());
+    return recorded.then(sql -> RetiredDao.record(sql, entry, retirement));
+  }
+
+  private static PreparedCommit withJobRequest(PreparedCommit commit) {
     PreparedCommit.TableStates table = requireNonNull(commit.table());
     // The step must not hold on to the commit, whose metadata may be large.
     Entry entry = commit.base();

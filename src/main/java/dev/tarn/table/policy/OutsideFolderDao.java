@@ -10,7 +10,21 @@ import org.jdbi.v3.core.Handle;
 
 /** The SQL of the folders outside its own claims in which a table has files. */
 public final class OutsideFolderDao {
+  /** The job that reads a whole table, to find the folders that no commit here has told of. */
+  public static final String SURVEY_JOB = "survey";
+
   private OutsideFolderDao() {}
+
+  /** Whether another table of the catalog may have files in folders that are not noted yet. */
+  public static boolean awaitsSurvey(Handle sql, UUID catalog, UUID table) {
+    return sql.select(
+            "select exists (select from job where kind = ? and catalog_id = ? and subject <> ?)",
+            SURVEY_JOB,
+            catalog,
+            table)
+        .mapTo(Boolean.class)
+        .one();
+  }
 
   /** One of the folders that lies in the claims of another table, which could delete its files. */
   static Optional<Location> firstClaimed(Handle sql, Entry table, Set<Location> folders) {

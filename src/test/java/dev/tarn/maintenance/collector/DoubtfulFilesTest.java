@@ -1,0 +1,211 @@
+package dev.tarn.maintenance.collector;
+
+import org.junit.jupiter.api.Tag;
+import java.util.List;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import static dev.tarn.testing.Deployment.GOOGLE;
+import static dev.tarn.testing.Lake.TABLES;
+import dev.tarn.testing.TestServer;
+import dev.tarn.testing.LocalFileIO;
+import static org.assertj.core.api.Assertions.assertThat;
+import java.io.IOException;
+import org.apache.iceberg.DataFile;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.util.Arrays;
+import org.junit.jupiter.params.provider.CsvSource;
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.util.Map;
+import dev.tarn.testing.Lake;
+import dev.tarn.testing.Scratch;
+import static org.awaitility.Awaitility.await;
+import org.junit.jupiter.params.provider.ValueSource;
+import java.nio.file.Path;
+import java.nio.file.Files;
+import com.google.common.primitives.Bytes;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import dev.tarn.testing.Api;
+import static dev.tarn.testing.google.FakeGoogle.Interceptor.PASS;
+import dev.tarn.faults.client.BucketIO;
+import java.nio.file.attribute.FileTime;
+import org.apache.iceberg.ManifestFile;
+
+/** Files that look unneeded, because what needs them is damaged, unread or spelled another way. */
+@Tag("slow")
+class DoubtfulFilesTest {
+  private static final String T = TABLES + "/t";
+
+  private final TestServer server = TestServer.withoutDeletionDelay();
+
+  private static Api.Response maintain(Lake lake) {
+    return lake.tarn().post(T + ":maintain", "{}").ok();
+  }
+
+  private static void removeOrphans(Lake lake) throws IOException {
+    for (String file : lake.files()) {
+      Files.setLastModifiedTime(path(file), FileTime.fromMillis(0));
+    }
+    lake.tarn()
+        .send("PUT", T + "/maintenance", "{`enabled`:true,`removeOrphansAfter`:`86400s`}")
+        .ok();
+    maintain(lake);
+  }
+
+  private static Path path(String file) {
+    return LocalFileIO.file(file).toPath();
+  }
+
+  /** Avro reads such a file without complaint, as one with fewer entries. */
+  private static void cut(String file, boolean afterHeader) throws IOException {
+    byte[] whole = Files.readAllBytes(path(file));
+    byte[] syncMarker = Arrays.copyOfRange(whole, whole.length - 16, whole.length);
+    int length = afterHeader ? Bytes.indexOf(whole, syncMarker) + 16 : whole.length - 20;
+    Files.write(path(file), Arrays.copyOf(whole, length));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"list,false", "list,true", "manifest,false", "manifest,true"})
+  void deletesNothingWhileAKeptFileIsCutShort(String which, boolean afterHeader) throws IOException {
+    Lake lake = server.newLocalLake();
+    Table table = lake.newTable("t");
+    Lake.append(table);
+    table.rewriteManifests().clusterBy(file -> "all").commit();
+    Snapshot head = table.currentSnapshot();
+    ManifestFile manifest = head.allManifests(table.io()).get(0);
+    cut(which.equals("list") ? head.manifestListLocation() : manifest.path(), afterHeader);
+    List<String> before = lake.files();
+
+    lake.tarn().send("PUT", T + "/retention", "{`keepSnapshots`:1}").ok();
+    Api.Response report = maintain(lake);
+
+    assertThat(lake.files()).containsAll(before);
+    assertThat(report.text()).containsAnyOf("cut short", "not a manifest");
+  }
+
+  @Test
+  void refusesACommitWhoseManifestIsCutShort() throws IOException {
+    Lake lake = server.newLocalLake();
+    Table table = lake.newTable("t");
+    Snapshot snapshot = table.newFastAppend().appendFile(Lake.dataFile(table)).apply();
+    cut(snapshot.allManifests(table.io()).get(0).path(), false);
+
+    lake.api().post(T, Lake.appendRequest("t", snapshot)).refused(400, "cut short");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"missing", "garbage"})
+  void saysInPlainWordsWhichKeptFileCannotBeRead(String damage) throws IOException {
+    Lake lake = server.newLocalLake();
+    Table table = lake.newTable("t");
+    Lake.append(table);
+    Lake.append(table);
+    String list = table.currentSnapshot().manifestListLocation();
+    lake.write(list, "garbage");
+    if (damage.equals("missing")) {
+      Files.delete(path(list));
+    }
+
+    lake.tarn().send("PUT", T + "/retention", "{`keepSnapshots`:1}").ok();
+
+    assertThat(String.join(" ", maintain(lake).json().findValuesAsText("error")))
+        .contains(path(list).getParent().toString())
+        .doesNotContain("Exception", "org.apache", "java.");
+  }
+
+  @Test
+  void takesNoFileForAnOrphanThatAManifestNamesThroughALink() throws IOException {
+    Lake lake = server.newLocalLake();
+    Table table = lake.newTable("t");
+    String file = Lake.dataFile(table).location();
+    String stray = Lake.dataFile(table).location();
+    Path link = Files.createSymbolicLink(Scratch.folder().resolve("mount"), path(lake.location()));
+    table
+        .newFastAppend()
+        .appendFile(Lake.dataFile(file.replace(lake.location(), "file://" + link)))
+        .commit();
+
+    removeOrphans(lake);
+
+    assertThat(lake.files()).contains(file).doesNotContain(stray);
+  }
+
+  @Test
+  void keepsWhatRegisteringAnEarlierFileLeftBehind() throws IOException {
+    Lake lake = server.newLocalLake();
+    Table table = lake.newTable("t");
+    DataFile first = Lake.append(table);
+    String earlier = lake.load("t").at("/metadata-location");
+    DataFile second = Lake.append(table);
+    String later = lake.load("t").at("/metadata-location");
+
+    overwrite(lake, earlier);
+    removeOrphans(lake);
+
+    assertThat(lake.files()).contains(second.location());
+    overwrite(lake, later);
+    assertThat(Lake.contents(table)).containsExactlyInAnyOrder(first.location(), second.location());
+  }
+
+  private static void overwrite(Lake lake, String file) {
+    lake.api()
+        .post(
+            "/namespaces/ns/register",
+            Map.of("name", "t", "metadata-location", file, "overwrite", true))
+        .ok();
+  }
+
+  @Test
+  void keepsAFileThatOnlyAnEarlierSnapshotOfARegisteredTableNames() {
+    Lake lake = server.newLocalLake();
+    Table owner = lake.newTable("t");
+    DataFile shared = Lake.append(owner);
+    String ownersFile = lake.load("t").at("/metadata-location");
+    lake.api().post(T + "/unregister", "{}").ok();
+    Table user = lake.newTable("user");
+    user.newFastAppend().appendFile(shared).commit();
+    user.newDelete().deleteFile(shared).commit();
+    String usersFile = lake.load("user").at("/metadata-location");
+    lake.api().post(TABLES + "/user/unregister", "{}").ok();
+    lake.register("t", ownersFile).ok();
+    lake.register("user", usersFile).ok();
+
+    lake.api().delete(T + "?purgeRequested=true").ok();
+
+    await().atMost(Duration.ofSeconds(20)).until(() -> !lake.files().contains(ownersFile));
+    assertThat(lake.files()).contains(shared.location());
+  }
+
+  @Test
+  void keepsAFileThatTwoTablesCameToShareBeforeTheirCatalogVended() {
+    Lake lake = server.newBucketLake();
+    Map<String, String> settings = lake.clientSettings();
+    settings.put("io-impl", BucketIO.class.getName());
+    Catalog client = Lake.client(settings);
+    DataFile shared = Lake.append(client.createTable(Lake.name("t"), Lake.SCHEMA));
+    Table user = client.createTable(Lake.name("user"), Lake.SCHEMA);
+    String ownersFile = lake.load("t").at("/metadata-location");
+    DataFile own = Lake.append(user);
+    // An earlier release admitted this in end-user mode, and kept no record of it.
+    ManifestFile manifest = user.currentSnapshot().allManifests(user.io()).get(0);
+    Snapshot sharing = user.newFastAppend().appendFile(shared).apply();
+    GOOGLE.write(
+        user.currentSnapshot().manifestListLocation(), GOOGLE.read(sharing.manifestListLocation()));
+    lake.patch("{`credential-mode`:`CREDENTIAL_MODE_END_USER`}").ok();
+
+    try (var slowToRead =
+        GOOGLE.intercept(
+            manifest.path(),
+            (method, file) -> {
+              Uninterruptibles.sleepUninterruptibly(Duration.ofSeconds(1));
+              return PASS;
+            })) {
+      lake.patch("{`credential-mode`:`CREDENTIAL_MODE_VENDED_CREDENTIALS`}").ok();
+      lake.api().delete(T + "?purgeRequested=true").ok();
+      await().atMost(Duration.ofSeconds(20)).until(() -> !lake.files().contains(ownersFile));
+    }
+
+    assertThat(lake.files()).contains(shared.location(), own.location());
+  }
+}
