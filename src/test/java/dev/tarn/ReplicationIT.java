@@ -221,6 +221,32 @@ class ReplicationIT {
         .refused(400, "no standby");
   }
 
+  @Test
+  void aHardFailoverHoldsTheTablesWhoseCommitsTheStandbyMissed() {
+    new TestServer(usDatabase.url(), "--region=us").close();
+    DebianPostgres euDatabase = own(usDatabase.startStandby());
+    TestServer usServer = region("us", usDatabase.url(), "eu", euDatabase.url());
+    Lake us = usServer.newBucketLake();
+    us.create("t");
+    us.create("quiet");
+    TestServer euServer = region("eu", euDatabase.url(), "us", usDatabase.url());
+    Lake eu = us.on(euServer).as(euServer.token());
+    await().until(() -> eu.load("quiet").status() == 200);
+    euDatabase.close();
+    us.setProperty("t", "k", "missed").ok();
+    usDatabase.close();
+    euDatabase.start();
+    euServer.restart();
+
+    failOver(eu, ",`conditionalFailoverReplicationTime`:`2020-01-01T00:00:00Z`").ok();
+
+    await().until(() -> eu.setProperty("quiet", "k", "v").status() == 200);
+    eu.setProperty("t", "k", "fork").refused(400, "--catch-up");
+    String id = eu.load("t").at("/metadata/table-uuid");
+    eu.tarn().post("/check/" + id + ":catchUp", "{}").ok();
+    assertThat(eu.setProperty("t", "more", "v").ok().at("/metadata/properties/k")).isEqualTo("missed");
+  }
+
   private TestServer region(String name, String database, String peer, String peerDatabase) {
     return own(
         new TestServer(
@@ -416,4 +442,6 @@ class ReplicationIT {
 
     writers.finishAndCheck(lake);
   }
+
+
 }

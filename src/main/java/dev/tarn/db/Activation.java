@@ -25,7 +25,18 @@ public final class Activation {
       update activation set active = false where exists (select from mark)
       """;
 
+  /** The job that releases a catalog's tables after a hard failover. */
+  public static final String FAILOVER_JOB = "check-failover";
+
   private Activation() {}
+
+  /** A promoted standby may have missed commits, and the restore of a table whose purge waits. */
+  static void holdAfterFailover(Handle sql) {
+    sql.execute("update entry set unsound = true, purge_at = null where state in ('LIVE', 'DROPPED')");
+    sql.execute(
+        "insert into job (kind, subject, catalog_id, due_at) select ?, id, id, now() from catalog on conflict (kind, subject) do update set due_at = now(), lease = null",
+        FAILOVER_JOB);
+  }
 
   public static boolean isActive(Handle sql) {
     return sql.select("select active from activation").mapTo(Boolean.class).one();

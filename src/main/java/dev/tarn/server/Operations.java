@@ -1,5 +1,9 @@
 package dev.tarn.server;
 
+import dev.tarn.maintenance.check.MovedTables;
+import dev.tarn.maintenance.check.FailoverCheck;
+import dev.tarn.db.Activation;
+import java.util.concurrent.Executor;
 import dev.tarn.access.Access;
 import dev.tarn.access.audit.AuditDeduplicator;
 import dev.tarn.access.iam.Policies;
@@ -126,8 +130,8 @@ final class Operations {
     protection = new Protection(database, resolver);
     Claims claims = new Claims(database, access, storage);
     Committer committer = new Committer(database, changes, metadataFiles);
-    commits =
-        new TableCommits(
+    Retirements retirements = new Retirements(database, new EarlyRetirement(database), settings.deletionDelay());
+    commits = new TableCommits(
             changes,
             resolver,
             storage,
@@ -135,9 +139,9 @@ final class Operations {
             metadataFiles,
             claims,
             committer,
-            new Retirements(database, new EarlyRetirement(database), settings.deletionDelay()));
+            retirements);
     viewCommits = new ViewCommits(resolver, storage, entries, claims, committer);
-    registrations = new Registrations(access, resolver, storage, claims, committer);
+    registrations = new Registrations(access, resolver, storage, claims, committer, retirements);
     vending = new Vending(database, access, resolver, storage, auditDeduplicator);
     reader =
         new CatalogReader(
@@ -149,8 +153,9 @@ final class Operations {
                 database, access, resolver, new PastFiles(storage, metadataFiles), vending),
             null);
     inventory = new Inventory(database, resolver);
-    recovery =
-        new Recovery(database, access, resolver, storage, registrations, jobs.pool("check", 8));
+    Executor checks = jobs.pool("check", 8);
+    recovery = new Recovery(database, access, resolver, storage, registrations, new MovedTables(database, storage, checks), checks);
+    queue.register(Activation.FAILOVER_JOB, 1, new FailoverCheck(database, storage, jobs.pool("failover", 16)));
     undrop = new Undrop(database, access, resolver, storage);
     history = new History(database, resolver);
     rollBacks = new RollBacks(database, storage, entries, commits);

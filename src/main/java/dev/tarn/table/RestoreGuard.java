@@ -14,7 +14,7 @@ public final class RestoreGuard {
   public static void requireSound(String action, Entry entry) {
     if (entry.flags().unsound()) {
       throw new BadRequestException(
-          "Cannot %s %s: the database was restored from a backup, and storage may hold later commits. Have an admin run: tarn check %s --catch-up",
+          "Cannot %s %s: the database was restored or has failed over, and storage may hold later commits. Have an admin run: tarn check %s --catch-up",
           action, entry.name(), entry.catalog().name());
     }
   }

@@ -1,5 +1,6 @@
 package dev.tarn.cli;
 
+import java.util.function.Consumer;
 import static dev.tarn.testing.Deployment.GOOGLE;
 import static dev.tarn.testing.Lake.TABLES;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -248,6 +249,31 @@ class RestoreTest {
     tarn.run("check --catch-up " + lake.id()).ok();
     copy.setProperty("t", "k", "v").ok();
     copy.api().delete(TABLES + "/t?purgeRequested=true").refused(400, "tarn activate");
+  }
+
+  @Test
+  void findsTablesThatChangedFolderWhereTheRestoreDidNot() {
+    lake.create("early");
+    lake.create("late");
+    backUp();
+    Consumer<String> relocate =
+        table -> {
+          lake.commit(table, new MetadataUpdate.SetLocation(lake.location() + "/ns/new-" + table)).ok();
+          lake.setProperty(table, "k", "there").ok();
+        };
+    relocate.accept("early");
+    Backup.restore(DatabaseUrl.parse(target), backup, (table, rows) -> {});
+    Lake copy = serveCopy();
+    Cli tarn = Cli.of(copy.server());
+
+    tarn.run("check --catch-up " + lake.id()).ok();
+    assertThat(copy.load("early").at("/metadata/properties/k")).isEqualTo("there");
+
+    relocate.accept("late");
+    assertThat(tarn.run("activate --quiet").ok().out()).containsPattern("MOVED_ON +\\S+/late ");
+    copy.setProperty("late", "k", "fork").refused(400, "--catch-up");
+    tarn.run("check --catch-up " + lake.id()).ok();
+    assertThat(copy.load("late").at("/metadata/properties/k")).isEqualTo("there");
   }
 
   @Test

@@ -127,7 +127,7 @@ public final class CatalogsCommand extends ResourceCommand {
               names = "--conditional-failover-replication-time",
               paramLabel = "TIME",
               description =
-                  "Go on without the old primary if the region has every commit up to this time. Later ones may be lost.")
+                  "Go on without the old primary if the region has every commit up to this time. Afterwards run 'tarn check --catch-up' to adopt later commits from storage.")
           @Nullable Instant replicatedUpTo) {
     String path = API + resource(name) + ":failover";
     var body = new CatalogRoutes.Failover(null, region, validateOnly, replicatedUpTo);

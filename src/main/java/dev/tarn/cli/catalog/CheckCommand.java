@@ -21,7 +21,7 @@ import picocli.CommandLine.Parameters;
     name = "check",
     description = "Verify that storage holds the current metadata file of every table and view.",
     footer =
-        "%nExits with 1 if a file is MISSING, OVERWRITTEN or UNREADABLE, or a table is held after a restore."
+        "%nExits with 1 if a file is MISSING, OVERWRITTEN or UNREADABLE, or a table is held after a restore or a hard failover."
             + " Otherwise MOVED_ON is only noted: a commit that failed can leave a later file behind.")
 public final class CheckCommand extends ClientCommand implements Runnable {
   @Parameters(
@@ -33,7 +33,7 @@ public final class CheckCommand extends ClientCommand implements Runnable {
   @Option(
       names = "--catch-up",
       description =
-          "Release what a restore has held, adopting its later commits where they form one chain.")
+          "Release what a restore or a hard failover has held, adopting its later commits where they form one chain.")
   boolean catchUp;
 
   @Option(
@@ -75,7 +75,7 @@ public final class CheckCommand extends ClientCommand implements Runnable {
                 damaged);
     if (held > 0) {
       throw new Failure(
-          total + " " + held + " are held after a restore: run this again with --catch-up.");
+          total + " " + held + " are held after a restore or failover: run this again with --catch-up.");
     }
     if (damaged > 0) {
       throw new Failure(total);

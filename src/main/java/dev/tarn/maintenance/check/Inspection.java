@@ -101,7 +101,7 @@ record Inspection(
       files.forEachSibling(
           sibling,
           file -> {
-            if (MetadataVersion.isMetadataFile(file.location())) {
+            if (MetadataFile.isNamedAsOne(file.location())) {
               listed.put(file.location(), file);
             }
           });
@@ -141,7 +141,7 @@ record Inspection(
         sound,
         sound || state != State.OK
             ? detail
-            : "It has not been checked since the restore. Run tarn check --catch-up.");
+            : "It has not been checked since the restore or failover. Run tarn check --catch-up.");
   }
 
   Finding finding(State found, boolean sound, String text) {

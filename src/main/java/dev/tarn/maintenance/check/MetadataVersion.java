@@ -50,8 +50,10 @@ record MetadataVersion(String location, String uuid, long updatedMillis, List<St
     }
   }
 
-  static boolean isMetadataFile(String location) {
-    return location.endsWith(".metadata.json") || location.endsWith(".metadata.json.gz");
+  /** A view's time stands still when only its location changes, so the numbers decide a tie. */
+  boolean isAfter(MetadataVersion other) {
+    return updatedMillis > other.updatedMillis
+        || (updatedMillis == other.updatedMillis && MetadataFile.number(location) > MetadataFile.number(other.location));
   }
 
   /** One spelling for each file, as listings give it. */

@@ -1,5 +1,7 @@
 package dev.tarn.maintenance.check;
 
+import java.util.function.Consumer;
+import dev.tarn.db.Database;
 import static java.util.Objects.requireNonNull;
 
 import dev.tarn.access.Resource;
@@ -58,6 +60,24 @@ final class PointerDao {
         .list();
   }
 
+  /** Visits those of one catalog, the dropped ones too, and holds no connection meanwhile. */
+  static void forEachPage(Database database, Catalog catalog, Consumer<List<StoredPointer>> visitor) {
+    for (UUID after = new UUID(0, 0); ; ) {
+      UUID from = after;
+      List<StoredPointer> page =
+          database.query(
+              sql ->
+                  sql.select(SELECT + "and c.id = ? and e.id > ? order by e.id limit ?", catalog.id(), from, Page.MAX_SIZE)
+                      .map(PointerDao::read)
+                      .list());
+      if (page.isEmpty()) {
+        return;
+      }
+      visitor.accept(page);
+      after = page.get(page.size() - 1).id();
+    }
+  }
+
   static Optional<StoredPointer> find(Handle sql, UUID id) {
     return sql.select(SELECT + "and e.id = ?", id).map(PointerDao::read).findOne();
   }
@@ -79,6 +99,10 @@ final class PointerDao {
 
   static void hold(Handle sql, UUID id, List<String> laterFiles) {
     EntryStateDao.setFlag(sql, id, Flag.UNSOUND, true);
+    noteLater(sql, id, laterFiles);
+  }
+
+  static void noteLater(Handle sql, UUID id, List<String> laterFiles) {
     sql.execute(
         "insert into later_file select ?, unnest(?) on conflict do nothing",
         id,

@@ -1,5 +1,7 @@
 package dev.tarn.maintenance.check;
 
+import dev.tarn.catalog.admin.CatalogDao;
+import java.util.ArrayList;
 import static dev.tarn.access.Permission.TABLES_GET;
 import static dev.tarn.access.Permission.TABLES_REGISTER;
 
@@ -46,6 +48,7 @@ public record Recovery(
     Resolver resolver,
     Storage storage,
     Registrations registrations,
+    MovedTables movedTables,
     Executor storageCalls) {
   /** Each entry costs a read and a listing, so that a page of these still comes back quickly. */
   private static final int MAX_CHECKS = 100;
@@ -75,6 +78,15 @@ public record Recovery(
 
   /** Releases a held table or view, after adopting its later commits if they form one chain. */
   public Finding catchUp(Caller caller, CatalogName name, UUID id) {
+    StoredPointer before = find(caller, name, id);
+    if (!before.sound() && before.live()) {
+      try {
+        movedTables.searchUnlessRecent(caller, before.catalog(), MovedTables.Among.HELD);
+      } catch (RESTException e) {
+        return new Inspection(before, State.UNREADABLE, String.valueOf(e.getMessage()), List.of(), null)
+            .finding(false);
+      }
+    }
     StoredPointer stored = find(caller, name, id);
     Inspection found = Inspection.of(storage, caller, stored);
     // The later file of a sound table may be that of a commit in progress, which can still fail.
@@ -174,6 +186,7 @@ public record Recovery(
     if (database.query(Activation::isActive)) {
       return new Page<>(List.of(), null);
     }
+    List<Finding> moved = asked.after().isEmpty() ? holdMovedTables(caller) : List.of();
     Page.Request request = limited(asked);
     Page<StoredPointer> page =
         request.of(
@@ -197,11 +210,22 @@ public record Recovery(
           }
         });
     return new Page<>(
-        held.stream()
-            .filter(found -> found.stored().live())
-            .map(found -> found.finding(false))
-            .toList(),
+        Stream.concat(moved.stream(), held.stream().filter(found -> found.stored().live()).map(found -> found.finding(false))).toList(),
         page.resumeAfter());
+  }
+
+  private List<Finding> holdMovedTables(Caller caller) {
+    List<Finding> moved = new ArrayList<>();
+    for (Catalog catalog : database.query(CatalogDao::all)) {
+      if (catalog.settings().federation() == null) {
+        try {
+          moved.addAll(movedTables.searchUnlessRecent(caller, catalog, MovedTables.Among.ALL).moved());
+        } catch (RESTException unlisted) {
+          // A lost bucket must not keep the other catalogs waiting. Its tables are checked next.
+        }
+      }
+    }
+    return moved;
   }
 
   /** Those whose storage differs in a way that nobody has judged yet. */
