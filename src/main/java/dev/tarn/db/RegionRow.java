@@ -1,5 +1,6 @@
 package dev.tarn.db;
 
+import java.time.ZoneOffset;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -61,6 +62,13 @@ record RegionRow(
 
   static void confirm(Handle sql) {
     sql.execute("update region set confirmed_at = clock_timestamp()");
+  }
+
+  /** Returns false if a confirmation of that time has lapsed already. */
+  static boolean confirmAsOf(Handle sql, Instant time) {
+    return sql.createUpdate("update region set confirmed_at = greatest(confirmed_at, :time) where is_confirmed(:time)")
+        .bind("time", time.atOffset(ZoneOffset.UTC))
+        .execute() == 1;
   }
 
   /** Extends the confirmation, unless it has lapsed. */

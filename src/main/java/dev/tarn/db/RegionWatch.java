@@ -92,9 +92,12 @@ public final class RegionWatch {
 
   /** Compares this region's database with its peer's. */
   public void listen() {
-    // The peer is read first, so that a standby is not blamed for what was written in between.
+    // This may wait for a database that is down, so the peer is heard afterwards: an answer from
+    // before the outage says nothing of a failover during it.
+    RegionRow before = database.query(RegionRow::read);
     Optional<RegionRow> other = hearPeer();
-    RegionRow row = database.query(RegionRow::read);
+    // A standby is read again, so that it is not blamed for what was written in between.
+    RegionRow row = before.standby() ? database.query(RegionRow::read) : before;
     if (row.standby()) {
       database.setOutOfDate(
           isBehind(row, other.filter(found -> !found.standby()))
@@ -111,7 +114,7 @@ public final class RegionWatch {
                   RegionRow.handOver(
                       sql, own.region(), other.get().primary(), other.get().failovers()));
     } else if (other.isPresent() && follows(other.get(), row)) {
-      confirm();
+      confirm(before.now());
     } else {
       database.setOutOfDate(
           !row.confirmed() && row.confirmedAt().plus(MAX_SILENCE).isBefore(row.now())
@@ -120,11 +123,12 @@ public final class RegionWatch {
     }
   }
 
-  /** Lets the region write: its peer has not taken over. */
-  private void confirm() {
-    own.jdbi().useHandle(RegionRow::confirm);
-    database.setInDoubt(false);
-    database.setOutOfDate(null);
+  /** Lets the region write: its peer had not taken over by that time. */
+  private void confirm(Instant asked) {
+    if (own.jdbi().withHandle(sql -> RegionRow.confirmAsOf(sql, asked))) {
+      database.setInDoubt(false);
+      database.setOutOfDate(null);
+    }
   }
 
   private Optional<RegionRow> hearPeer() {
