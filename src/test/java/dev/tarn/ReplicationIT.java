@@ -244,7 +244,8 @@ class ReplicationIT {
     eu.setProperty("t", "k", "fork").refused(400, "--catch-up");
     String id = eu.load("t").at("/metadata/table-uuid");
     eu.tarn().post("/check/" + id + ":catchUp", "{}").ok();
-    assertThat(eu.setProperty("t", "more", "v").ok().at("/metadata/properties/k")).isEqualTo("missed");
+    assertThat(eu.setProperty("t", "more", "v").ok().at("/metadata/properties/k"))
+        .isEqualTo("missed");
   }
 
   private TestServer region(String name, String database, String peer, String peerDatabase) {
@@ -442,6 +443,4 @@ class ReplicationIT {
 
     writers.finishAndCheck(lake);
   }
-
-
 }

@@ -1,7 +1,5 @@
 package dev.tarn;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import static dev.tarn.testing.Deployment.GOOGLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -21,6 +19,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Starting and stopping, as an operator does. */
 class ServeIT {
@@ -97,7 +97,6 @@ class ServeIT {
         "serve",
         "--database-url=postgres://me:secret@127.0.0.1:" + closedPort + "/x");
   }
-
 
   @ParameterizedTest
   @CsvSource({

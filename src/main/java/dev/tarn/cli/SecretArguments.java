@@ -1,10 +1,11 @@
 package dev.tarn.cli;
 
-import java.util.List;
-import dev.tarn.db.StartupException;
-import java.util.Optional;
 import com.google.common.base.Splitter;
 import dev.tarn.db.DatabaseUrl;
+import dev.tarn.db.StartupException;
+import java.util.List;
+import java.util.Optional;
+
 /** Every user of a machine can read a process's arguments, so no secret is taken from them. */
 final class SecretArguments {
   private SecretArguments() {}
@@ -14,7 +15,8 @@ final class SecretArguments {
     for (int i = 0; i < arguments.length; i++) {
       List<String> sides = Splitter.on('=').limit(2).splitToList(arguments[i]);
       String flag = sides.get(0);
-      String value = sides.size() == 2 ? sides.get(1) : i + 1 < arguments.length ? arguments[i + 1] : "";
+      String value =
+          sides.size() == 2 ? sides.get(1) : i + 1 < arguments.length ? arguments[i + 1] : "";
       boolean secret =
           switch (flag) {
             case "--oidc-client-secret" -> !value.isBlank();

@@ -32,7 +32,8 @@ public final class Activation {
 
   /** A promoted standby may have missed commits, and the restore of a table whose purge waits. */
   static void holdAfterFailover(Handle sql) {
-    sql.execute("update entry set unsound = true, purge_at = null where state in ('LIVE', 'DROPPED')");
+    sql.execute(
+        "update entry set unsound = true, purge_at = null where state in ('LIVE', 'DROPPED')");
     sql.execute(
         "insert into job (kind, subject, catalog_id, due_at) select ?, id, id, now() from catalog on conflict (kind, subject) do update set due_at = now(), lease = null",
         FAILOVER_JOB);

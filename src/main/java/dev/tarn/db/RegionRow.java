@@ -1,10 +1,10 @@
 package dev.tarn.db;
 
-import java.time.ZoneOffset;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import org.jdbi.v3.core.Handle;
 
 /**
@@ -66,9 +66,11 @@ record RegionRow(
 
   /** Returns false if a confirmation of that time has lapsed already. */
   static boolean confirmAsOf(Handle sql, Instant time) {
-    return sql.createUpdate("update region set confirmed_at = greatest(confirmed_at, :time) where is_confirmed(:time)")
-        .bind("time", time.atOffset(ZoneOffset.UTC))
-        .execute() == 1;
+    return sql.createUpdate(
+                "update region set confirmed_at = greatest(confirmed_at, :time) where is_confirmed(:time)")
+            .bind("time", time.atOffset(ZoneOffset.UTC))
+            .execute()
+        == 1;
   }
 
   /** Extends the confirmation, unless it has lapsed. */

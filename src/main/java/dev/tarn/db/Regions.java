@@ -148,10 +148,12 @@ public final class Regions {
       }
       if (!validateOnly) {
         promote(target);
-        of(target).useTransaction(sql -> {
-          handOver(sql, target, target, standby, audit);
-          Activation.holdAfterFailover(sql);
-        });
+        of(target)
+            .useTransaction(
+                sql -> {
+                  handOver(sql, target, target, standby, audit);
+                  Activation.holdAfterFailover(sql);
+                });
         watch.beat();
       }
       return standby.heartbeat();

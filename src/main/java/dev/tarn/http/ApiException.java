@@ -1,6 +1,7 @@
 package dev.tarn.http;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * An error that none of Iceberg's exceptions describes. It says how the API reports it, and its
  * message is written for users.
@@ -21,7 +22,8 @@ public class ApiException extends RuntimeException {
     this(code, status, type, message, null);
   }
 
-  protected ApiException(int code, String status, String type, String message, @Nullable Throwable cause) {
+  protected ApiException(
+      int code, String status, String type, String message, @Nullable Throwable cause) {
     super(message, cause, false, false);
     this.code = code;
     this.status = status;

@@ -1,14 +1,13 @@
 package dev.tarn.jobs;
 
-import dev.tarn.http.Errors;
 import com.google.common.base.Ascii;
-import com.google.common.base.Throwables;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tarn.concurrent.Threads;
 import dev.tarn.db.Database;
+import dev.tarn.http.Errors;
 import dev.tarn.jobs.JobDao.Lane;
 import dev.tarn.jobs.JobDao.Lease;
 import java.time.Duration;
@@ -19,7 +18,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.stream.Stream;
-import org.apache.iceberg.exceptions.RESTException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -158,7 +156,8 @@ public final class JobQueue {
             "The {} job for {} failed, and will run again: {}",
             lease.job().kind(),
             lease.job().subject(),
- describe(e), Errors.status(e) == 500 ? e : null);
+            describe(e),
+            Errors.status(e) == 500 ? e : null);
       }
       Duration pause = FIRST_RETRY.multipliedBy(1L << Math.min(lease.failures(), 20));
       database.transact(

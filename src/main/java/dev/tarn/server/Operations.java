@@ -1,9 +1,5 @@
 package dev.tarn.server;
 
-import dev.tarn.maintenance.check.MovedTables;
-import dev.tarn.maintenance.check.FailoverCheck;
-import dev.tarn.db.Activation;
-import java.util.concurrent.Executor;
 import dev.tarn.access.Access;
 import dev.tarn.access.audit.AuditDeduplicator;
 import dev.tarn.access.iam.Policies;
@@ -21,6 +17,7 @@ import dev.tarn.catalog.remote.SecretBox;
 import dev.tarn.change.ChangeLog;
 import dev.tarn.change.Changes;
 import dev.tarn.concurrent.Threads;
+import dev.tarn.db.Activation;
 import dev.tarn.db.Database;
 import dev.tarn.federation.FederatedCatalogs;
 import dev.tarn.federation.RefreshStatuses;
@@ -34,7 +31,9 @@ import dev.tarn.history.Undrop;
 import dev.tarn.jobs.JobQueue;
 import dev.tarn.lineage.Lineage;
 import dev.tarn.lineage.Recorder;
+import dev.tarn.maintenance.check.FailoverCheck;
 import dev.tarn.maintenance.check.Inventory;
+import dev.tarn.maintenance.check.MovedTables;
 import dev.tarn.maintenance.check.Recovery;
 import dev.tarn.maintenance.retention.EarlyRetirement;
 import dev.tarn.profile.Profiles;
@@ -55,6 +54,7 @@ import dev.tarn.table.commit.Retirements;
 import dev.tarn.table.commit.TableCommits;
 import dev.tarn.table.commit.ViewCommits;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.util.concurrent.Executor;
 
 /** Every operation on catalogs, their contents and their access, each built once. */
 final class Operations {
@@ -130,16 +130,11 @@ final class Operations {
     protection = new Protection(database, resolver);
     Claims claims = new Claims(database, access, storage);
     Committer committer = new Committer(database, changes, metadataFiles);
-    Retirements retirements = new Retirements(database, new EarlyRetirement(database), settings.deletionDelay());
-    commits = new TableCommits(
-            changes,
-            resolver,
-            storage,
-            entries,
-            metadataFiles,
-            claims,
-            committer,
-            retirements);
+    Retirements retirements =
+        new Retirements(database, new EarlyRetirement(database), settings.deletionDelay());
+    commits =
+        new TableCommits(
+            changes, resolver, storage, entries, metadataFiles, claims, committer, retirements);
     viewCommits = new ViewCommits(resolver, storage, entries, claims, committer);
     registrations = new Registrations(access, resolver, storage, claims, committer, retirements);
     vending = new Vending(database, access, resolver, storage, auditDeduplicator);
@@ -154,8 +149,19 @@ final class Operations {
             null);
     inventory = new Inventory(database, resolver);
     Executor checks = jobs.pool("check", 8);
-    recovery = new Recovery(database, access, resolver, storage, registrations, new MovedTables(database, storage, checks), checks);
-    queue.register(Activation.FAILOVER_JOB, 1, new FailoverCheck(database, storage, jobs.pool("failover", 16)));
+    recovery =
+        new Recovery(
+            database,
+            access,
+            resolver,
+            storage,
+            registrations,
+            new MovedTables(database, storage, checks),
+            checks);
+    queue.register(
+        Activation.FAILOVER_JOB,
+        1,
+        new FailoverCheck(database, storage, jobs.pool("failover", 16)));
     undrop = new Undrop(database, access, resolver, storage);
     history = new History(database, resolver);
     rollBacks = new RollBacks(database, storage, entries, commits);

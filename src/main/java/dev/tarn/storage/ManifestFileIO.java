@@ -62,11 +62,12 @@ final class ManifestFileIO implements FileIO {
   /** The declared length bounds the read, so that a caller can tell what a manifest will cost. */
   @Override
   public InputFile newInputFile(ManifestFile manifest) {
-    byte[] content = read(manifest.path(), (int) Math.max(0, Math.min(manifest.length(), MAX_BYTES)));
+    byte[] content =
+        read(manifest.path(), (int) Math.max(0, Math.min(manifest.length(), MAX_BYTES)));
     // Avro would read it without complaint, as a manifest with fewer files.
     if (content.length < manifest.length()) {
       throw new BadRequestException(
-          "Cannot read %s: it has been cut short, to %d of the %d bytes that its manifest list says. Restore it, or write it again.",
+          "Cannot read %s: it has %d of the %d bytes that its manifest list says, so it is not a manifest or has been cut short. Restore it, or write it again.",
           Text.quote(manifest.path()), content.length, manifest.length());
     }
     return new InMemoryInputFile(manifest.path(), content);

@@ -1,9 +1,9 @@
 package dev.tarn.table;
 
-import dev.tarn.http.ApiException;
 import com.google.common.collect.Lists;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tarn.db.OverloadedException;
+import dev.tarn.http.ApiException;
 import dev.tarn.storage.ConfinedFiles;
 import dev.tarn.storage.Text;
 import java.io.IOException;
@@ -79,7 +79,11 @@ public record ManifestWalk(ConfinedFiles files, Budget budget) {
   /** A file that was read whole, but is no manifest or manifest list. */
   public static final class Malformed extends ApiException {
     Malformed(String path, Exception cause) {
-      super(400, "INVALID_ARGUMENT", "BadRequestException", Text.quote(path) + " is not a manifest or manifest list, or inflates to an absurd size",
+      super(
+          400,
+          "INVALID_ARGUMENT",
+          "BadRequestException",
+          Text.quote(path) + " is not a manifest or manifest list, or inflates to an absurd size",
           cause);
     }
   }

@@ -1,6 +1,5 @@
 package dev.tarn.cli;
 
-import java.util.function.Consumer;
 import static dev.tarn.testing.Deployment.GOOGLE;
 import static dev.tarn.testing.Lake.TABLES;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -26,6 +25,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.MetadataUpdate;
@@ -258,7 +258,8 @@ class RestoreTest {
     backUp();
     Consumer<String> relocate =
         table -> {
-          lake.commit(table, new MetadataUpdate.SetLocation(lake.location() + "/ns/new-" + table)).ok();
+          lake.commit(table, new MetadataUpdate.SetLocation(lake.location() + "/ns/new-" + table))
+              .ok();
           lake.setProperty(table, "k", "there").ok();
         };
     relocate.accept("early");

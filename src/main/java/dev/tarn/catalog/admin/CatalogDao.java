@@ -1,8 +1,8 @@
 package dev.tarn.catalog.admin;
 
-import dev.tarn.jobs.JobDao;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Rows;
+import dev.tarn.jobs.JobDao;
 import java.util.List;
 import org.apache.iceberg.exceptions.NoSuchWarehouseException;
 import org.jdbi.v3.core.Handle;
@@ -60,7 +60,9 @@ public final class CatalogDao {
         .one();
   }
 
-  /** Has each table read for files that it shares, which the server could not do in end-user mode. */
+  /**
+   * Has each table read for files that it shares, which the server could not do in end-user mode.
+   */
   static void requestSurveys(Handle sql, Catalog catalog) {
     sql.execute(
         "insert into job (kind, subject, catalog_id, due_at) select 'survey', id, catalog_id, now() from entry where catalog_id = ? and state = 'LIVE' and kind = 'TABLE' order by id "

@@ -75,7 +75,10 @@ public final class CheckCommand extends ClientCommand implements Runnable {
                 damaged);
     if (held > 0) {
       throw new Failure(
-          total + " " + held + " are held after a restore or failover: run this again with --catch-up.");
+          total
+              + " "
+              + held
+              + " are held after a restore or failover: run this again with --catch-up.");
     }
     if (damaged > 0) {
       throw new Failure(total);

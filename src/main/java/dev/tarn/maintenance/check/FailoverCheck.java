@@ -1,17 +1,18 @@
 package dev.tarn.maintenance.check;
 
-import dev.tarn.jobs.Job;
-import dev.tarn.storage.Text;
-import org.slf4j.Logger;
-import dev.tarn.catalog.admin.CatalogDao;
-import java.time.Duration;
-import org.slf4j.LoggerFactory;
 import dev.tarn.catalog.Catalog;
-import java.util.Optional;
+import dev.tarn.catalog.admin.CatalogDao;
 import dev.tarn.db.Database;
+import dev.tarn.jobs.Job;
 import dev.tarn.jobs.JobQueue;
-import java.util.concurrent.Executor;
 import dev.tarn.storage.Storage;
+import dev.tarn.storage.Text;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /**
  * The job that follows a hard failover, for each catalog. It releases the tables of which the
  * promoted standby has missed no commit, and logs the others.
@@ -52,7 +53,9 @@ public record FailoverCheck(Database database, Storage storage, Executor storage
 
     @Override
     public void unknown(String metadataFile) {
-      LOG.warn("No table or view is in the folder of {}. To keep it, register it.", Text.quote(metadataFile));
+      LOG.warn(
+          "No table or view is in the folder of {}. To keep it, register it.",
+          Text.quote(metadataFile));
     }
 
     @Override

@@ -53,7 +53,8 @@ record MetadataVersion(String location, String uuid, long updatedMillis, List<St
   /** A view's time stands still when only its location changes, so the numbers decide a tie. */
   boolean isAfter(MetadataVersion other) {
     return updatedMillis > other.updatedMillis
-        || (updatedMillis == other.updatedMillis && MetadataFile.number(location) > MetadataFile.number(other.location));
+        || (updatedMillis == other.updatedMillis
+            && MetadataFile.number(location) > MetadataFile.number(other.location));
   }
 
   /** One spelling for each file, as listings give it. */

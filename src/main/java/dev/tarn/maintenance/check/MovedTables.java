@@ -1,30 +1,30 @@
 package dev.tarn.maintenance.check;
 
-import java.util.function.BinaryOperator;
-import java.util.TreeSet;
-import dev.tarn.access.Caller;
-import java.util.ArrayList;
-import java.util.Optional;
-import dev.tarn.db.Database;
-import dev.tarn.table.MetadataFile;
-import dev.tarn.storage.ConfinedFiles;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import java.util.Map;
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import dev.tarn.access.Caller;
+import dev.tarn.catalog.Catalog;
+import dev.tarn.catalog.Kind;
+import dev.tarn.concurrent.SharedLoads;
+import dev.tarn.db.Database;
+import dev.tarn.storage.ConfinedFiles;
+import dev.tarn.storage.Location;
+import dev.tarn.storage.Storage;
+import dev.tarn.table.MetadataFile;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.List;
-import java.util.Set;
-import java.time.Duration;
 import java.util.HashSet;
-import dev.tarn.catalog.Catalog;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.UUID;
-import dev.tarn.storage.Location;
-import dev.tarn.catalog.Kind;
 import java.util.concurrent.Executor;
-import dev.tarn.storage.Storage;
-import com.github.benmanes.caffeine.cache.Cache;
-import com.google.common.collect.ListMultimap;
-import com.google.common.collect.ArrayListMultimap;
+import java.util.function.BinaryOperator;
 
 /**
  * Finds the tables and views that have moved to a folder which the database does not know. Nothing
@@ -51,8 +51,11 @@ public final class MovedTables {
   private final Database database;
   private final Storage storage;
   private final Executor storageCalls;
-  private final Cache<Search, Found> recent =
-      Caffeine.newBuilder().expireAfterWrite(Duration.ofMinutes(10)).build();
+  private final SharedLoads<Search, Found> recent =
+      new SharedLoads<>(
+          Caffeine.newBuilder()
+              .expireAfterWrite(Duration.ofMinutes(10))
+              .<Search, Found>buildAsync());
 
   public MovedTables(Database database, Storage storage, Executor storageCalls) {
     this.database = database;
@@ -100,7 +103,8 @@ public final class MovedTables {
             }
           });
     }
-    unknown.removeIf(file -> database.query(sql -> PointerDao.isClaimed(sql, Location.parse(file))));
+    unknown.removeIf(
+        file -> database.query(sql -> PointerDao.isClaimed(sql, Location.parse(file))));
     return new Found(moved, List.copyOf(unknown));
   }
 
@@ -113,15 +117,20 @@ public final class MovedTables {
             page.forEach(
                 stored ->
                     known.add(
-                        MetadataVersion.folderOf(MetadataVersion.normal(stored.pointer().location())))));
+                        MetadataVersion.folderOf(
+                            MetadataVersion.normal(stored.pointer().location())))));
     Map<String, String> newestByFolder = new HashMap<>();
     files.forEachFile(
         file -> {
           String location = file.location();
           String folder = MetadataVersion.folderOf(location);
-          if (MetadataFile.isNamedAsOne(location) && !known.contains(folder) && files.covers(location)) {
+          if (MetadataFile.isNamedAsOne(location)
+              && !known.contains(folder)
+              && files.covers(location)) {
             newestByFolder.merge(
-                folder, location, BinaryOperator.maxBy(Comparator.comparingInt(MetadataFile::number)));
+                folder,
+                location,
+                BinaryOperator.maxBy(Comparator.comparingInt(MetadataFile::number)));
           }
         });
     return new TreeSet<>(newestByFolder.values());
@@ -140,7 +149,8 @@ public final class MovedTables {
       return Optional.empty();
     }
     database.transact(sql -> PointerDao.hold(sql, stored.id(), later));
-    return Optional.of(found.finding(Finding.State.MOVED_ON, false, "A later file is " + later.get(0) + "."))
+    return Optional.of(
+            found.finding(Finding.State.MOVED_ON, false, "A later file is " + later.get(0) + "."))
         .filter(finding -> stored.live());
   }
 }

@@ -1,7 +1,5 @@
 package dev.tarn.maintenance.check;
 
-import java.util.function.Consumer;
-import dev.tarn.db.Database;
 import static java.util.Objects.requireNonNull;
 
 import dev.tarn.access.Resource;
@@ -12,6 +10,7 @@ import dev.tarn.catalog.Namespace;
 import dev.tarn.catalog.Rows;
 import dev.tarn.change.EntryStateDao;
 import dev.tarn.change.EntryStateDao.Flag;
+import dev.tarn.db.Database;
 import dev.tarn.db.Page;
 import dev.tarn.maintenance.MaintenanceDao;
 import dev.tarn.storage.Location;
@@ -20,6 +19,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Consumer;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.StatementContext;
 
@@ -61,13 +61,18 @@ final class PointerDao {
   }
 
   /** Visits those of one catalog, the dropped ones too, and holds no connection meanwhile. */
-  static void forEachPage(Database database, Catalog catalog, Consumer<List<StoredPointer>> visitor) {
+  static void forEachPage(
+      Database database, Catalog catalog, Consumer<List<StoredPointer>> visitor) {
     for (UUID after = new UUID(0, 0); ; ) {
       UUID from = after;
       List<StoredPointer> page =
           database.query(
               sql ->
-                  sql.select(SELECT + "and c.id = ? and e.id > ? order by e.id limit ?", catalog.id(), from, Page.MAX_SIZE)
+                  sql.select(
+                          SELECT + "and c.id = ? and e.id > ? order by e.id limit ?",
+                          catalog.id(),
+                          from,
+                          Page.MAX_SIZE)
                       .map(PointerDao::read)
                       .list());
       if (page.isEmpty()) {

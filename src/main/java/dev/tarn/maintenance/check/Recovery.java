@@ -1,7 +1,5 @@
 package dev.tarn.maintenance.check;
 
-import dev.tarn.catalog.admin.CatalogDao;
-import java.util.ArrayList;
 import static dev.tarn.access.Permission.TABLES_GET;
 import static dev.tarn.access.Permission.TABLES_REGISTER;
 
@@ -15,6 +13,7 @@ import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.CatalogName;
 import dev.tarn.catalog.Kind;
 import dev.tarn.catalog.Resolver;
+import dev.tarn.catalog.admin.CatalogDao;
 import dev.tarn.catalog.claim.Claims;
 import dev.tarn.concurrent.Threads;
 import dev.tarn.db.Activation;
@@ -29,6 +28,7 @@ import dev.tarn.storage.Storage;
 import dev.tarn.table.MetadataFiles;
 import dev.tarn.table.commit.Registrations;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -83,7 +83,8 @@ public record Recovery(
       try {
         movedTables.searchUnlessRecent(caller, before.catalog(), MovedTables.Among.HELD);
       } catch (RESTException e) {
-        return new Inspection(before, State.UNREADABLE, String.valueOf(e.getMessage()), List.of(), null)
+        return new Inspection(
+                before, State.UNREADABLE, String.valueOf(e.getMessage()), List.of(), null)
             .finding(false);
       }
     }
@@ -210,7 +211,12 @@ public record Recovery(
           }
         });
     return new Page<>(
-        Stream.concat(moved.stream(), held.stream().filter(found -> found.stored().live()).map(found -> found.finding(false))).toList(),
+        Stream.concat(
+                moved.stream(),
+                held.stream()
+                    .filter(found -> found.stored().live())
+                    .map(found -> found.finding(false)))
+            .toList(),
         page.resumeAfter());
   }
 
@@ -219,7 +225,8 @@ public record Recovery(
     for (Catalog catalog : database.query(CatalogDao::all)) {
       if (catalog.settings().federation() == null) {
         try {
-          moved.addAll(movedTables.searchUnlessRecent(caller, catalog, MovedTables.Among.ALL).moved());
+          moved.addAll(
+              movedTables.searchUnlessRecent(caller, catalog, MovedTables.Among.ALL).moved());
         } catch (RESTException unlisted) {
           // A lost bucket must not keep the other catalogs waiting. Its tables are checked next.
         }

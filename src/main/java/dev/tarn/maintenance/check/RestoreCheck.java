@@ -1,25 +1,28 @@
 package dev.tarn.maintenance.check;
 
-import java.util.List;
-import dev.tarn.catalog.admin.CatalogDao;
 import dev.tarn.access.Caller;
 import dev.tarn.catalog.Catalog;
-import org.apache.iceberg.exceptions.RESTException;
+import dev.tarn.catalog.admin.CatalogDao;
 import dev.tarn.db.Database;
-import java.util.concurrent.Executor;
-import dev.tarn.storage.Storage;
 import dev.tarn.maintenance.check.Finding.State;
+import dev.tarn.storage.Storage;
+import java.util.List;
+import java.util.concurrent.Executor;
+import org.apache.iceberg.exceptions.RESTException;
 
 /**
  * Compares a database with storage after a restore or a hard failover. Either has held every table,
  * and this releases those that are sound, so nothing is lost if it is cut short.
  */
-public record RestoreCheck(Database database, Storage storage, Executor storageCalls, Report report) {
+public record RestoreCheck(
+    Database database, Storage storage, Executor storageCalls, Report report) {
   /** Hears what the check finds. */
   public interface Report {
     void checked(Finding finding);
 
-    /** The newest metadata file in the folder of a table or view that the database does not know. */
+    /**
+     * The newest metadata file in the folder of a table or view that the database does not know.
+     */
     void unknown(String metadataFile);
 
     void unlisted(String catalog, String problem);
@@ -62,7 +65,11 @@ public record RestoreCheck(Database database, Storage storage, Executor storageC
 
   private static Inspection unlisted(Inspection found) {
     return new Inspection(
-        found.stored(), State.UNREADABLE, "Its catalog's locations could not be listed.", List.of(), null);
+        found.stored(),
+        State.UNREADABLE,
+        "Its catalog's locations could not be listed.",
+        List.of(),
+        null);
   }
 
   private void settle(List<Inspection> page) {

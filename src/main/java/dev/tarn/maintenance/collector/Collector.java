@@ -1,6 +1,5 @@
 package dev.tarn.maintenance.collector;
 
-import dev.tarn.table.policy.OutsideFolderDao;
 import dev.tarn.catalog.Entry;
 import dev.tarn.change.EntryStateDao;
 import dev.tarn.concurrent.Threads;
@@ -13,6 +12,7 @@ import dev.tarn.storage.ConfinedFiles;
 import dev.tarn.storage.Location;
 import dev.tarn.storage.StoredFile;
 import dev.tarn.table.ManifestWalk;
+import dev.tarn.table.policy.OutsideFolderDao;
 import dev.tarn.table.retired.RetiredFile;
 import java.util.List;
 import java.util.Optional;
@@ -48,7 +48,8 @@ public record Collector(Database database, MaintainedTable.Reader tables, Execut
   /** Returns what was deleted, or in a dry run would be. */
   Total collect(MaintainedTable table, Proposal proposal, boolean dryRun) {
     Entry entry = table.entry();
-    if (database.query(sql -> OutsideFolderDao.awaitsSurvey(sql, entry.catalog().id(), entry.id()))) {
+    if (database.query(
+        sql -> OutsideFolderDao.awaitsSurvey(sql, entry.catalog().id(), entry.id()))) {
       throw new CommitFailedException("Another table has yet to be read, and may share its files");
     }
     KeptFiles kept = new KeptFiles(table.walk(), this);

@@ -1,6 +1,5 @@
 package dev.tarn.maintenance.collector;
 
-import java.util.Optional;
 import com.google.common.primitives.Longs;
 import dev.tarn.db.Database;
 import dev.tarn.maintenance.collector.DeletionDao.Doomed;
@@ -9,6 +8,7 @@ import dev.tarn.storage.Location;
 import dev.tarn.table.policy.OutsideFolderDao;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 
@@ -87,7 +87,8 @@ final class DeletionList implements AutoCloseable {
 
   /**
    * A path that seems to lie elsewhere may reach the claim through a symbolic link, a mount, a
-   * bucket's alias or a scheme such as wasbs. So it counts if it passes a folder of the claim's name.
+   * bucket's alias or a scheme such as wasbs. So it counts if it passes a folder of the claim's
+   * name.
    */
   private void spareAliases(String path, Location claim) {
     String folder = "/" + claim.path().substring(claim.path().lastIndexOf('/') + 1) + "/";

@@ -1,9 +1,9 @@
 package dev.tarn.maintenance.collector;
 
 import static java.util.Objects.requireNonNullElse;
-import dev.tarn.storage.Text;
-import org.apache.iceberg.SnapshotSummary;
+
 import com.google.common.primitives.Longs;
+import dev.tarn.storage.Text;
 import dev.tarn.table.ManifestWalk;
 import dev.tarn.table.retired.RetiredFile;
 import dev.tarn.table.retired.Retirement;
@@ -16,6 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.NotFoundException;
@@ -90,7 +91,8 @@ final class KeptFiles {
 
   private void addCurrent(Snapshot snapshot) {
     Map<String, String> summary = requireNonNullElse(snapshot.summary(), Map.of());
-    Long dataFiles = Longs.tryParse(summary.getOrDefault(SnapshotSummary.TOTAL_DATA_FILES_PROP, ""));
+    Long dataFiles =
+        Longs.tryParse(summary.getOrDefault(SnapshotSummary.TOTAL_DATA_FILES_PROP, ""));
     addList(listOf(snapshot), true, dataFiles != null && dataFiles > 0);
   }
 

@@ -1,6 +1,5 @@
 package dev.tarn.maintenance.collector;
 
-import dev.tarn.table.policy.OutsideFolderDao;
 import dev.tarn.access.Caller;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.EntryName;
@@ -17,6 +16,7 @@ import dev.tarn.storage.ConfinedFiles;
 import dev.tarn.storage.Storage;
 import dev.tarn.table.MetadataFiles;
 import dev.tarn.table.TableManagement;
+import dev.tarn.table.policy.OutsideFolderDao;
 import dev.tarn.table.retired.RetiredDao;
 import java.time.Duration;
 import java.util.Optional;

@@ -1,10 +1,5 @@
 package dev.tarn.maintenance.collector;
 
-import java.util.function.Consumer;
-import org.apache.iceberg.exceptions.ServiceFailureException;
-import java.util.UUID;
-import org.apache.iceberg.exceptions.NotFoundException;
-import dev.tarn.table.retired.Retirement;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tarn.access.Caller;
@@ -16,11 +11,16 @@ import dev.tarn.maintenance.MaintainedTable;
 import dev.tarn.storage.Location;
 import dev.tarn.table.TableManagement;
 import dev.tarn.table.policy.OutsideFolderDao;
+import dev.tarn.table.retired.Retirement;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.exceptions.ServiceFailureException;
 
 /**
  * Reads what Tarn otherwise learns from commits: where a table has files outside its folders, and

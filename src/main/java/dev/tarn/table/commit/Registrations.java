@@ -43,7 +43,12 @@ public final class Registrations {
   private final Retirements retirements;
 
   public Registrations(
-      Access access, Resolver resolver, Storage storage, Claims claims, Committer committer, Retirements retirements) {
+      Access access,
+      Resolver resolver,
+      Storage storage,
+      Claims claims,
+      Committer committer,
+      Retirements retirements) {
     this.access = access;
     this.resolver = resolver;
     this.storage = storage;
@@ -180,20 +185,26 @@ public final class Registrations {
             Claims.namedBy(metadata.location(), metadata.properties()));
     ConfinedFiles files = table.catalog().files(storage, caller, plan.all());
     return retirements.recordedInRegister(
-        PreparedCommit.ofStoredFile(plan, file, files, metadata), replaced == null ? current : Optional.empty());
+        PreparedCommit.ofStoredFile(plan, file, files, metadata),
+        replaced == null ? current : Optional.empty());
   }
 
   /** Empty for a new table, and for one whose metadata file is gone or overwritten. */
   private Optional<TableMetadata> currentVersion(Caller caller, Entry table) {
     try {
       return Optional.ofNullable(table.committed())
-          .map(pointer -> MetadataFiles.readVerified(table.catalog().files(storage, caller, table.claims()), pointer).parseTable());
+          .map(
+              pointer ->
+                  MetadataFiles.readVerified(
+                          table.catalog().files(storage, caller, table.claims()), pointer)
+                      .parseTable());
     } catch (NotFoundException | ServiceFailureException lost) {
       return Optional.empty();
     }
   }
 
-  private boolean isVersionOf(Caller caller, Entry table, Optional<TableMetadata> current, MetadataFile file, String uuid) {
+  private boolean isVersionOf(
+      Caller caller, Entry table, Optional<TableMetadata> current, MetadataFile file, String uuid) {
     if (current.isPresent()) {
       return uuid.equalsIgnoreCase(current.get().uuid());
     }

@@ -1,15 +1,14 @@
 package dev.tarn.table.commit;
 
-import dev.tarn.jobs.Job;
-import java.util.Optional;
-import dev.tarn.table.policy.OutsideFolderDao;
 import static java.util.Objects.requireNonNull;
 
 import dev.tarn.access.Caller;
 import dev.tarn.catalog.Entry;
 import dev.tarn.db.Database;
+import dev.tarn.jobs.Job;
 import dev.tarn.jobs.JobDao;
 import dev.tarn.table.TableManagement;
+import dev.tarn.table.policy.OutsideFolderDao;
 import dev.tarn.table.retired.RetiredDao;
 import dev.tarn.table.retired.Retirement;
 import java.time.Duration;
@@ -18,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
@@ -57,7 +57,8 @@ public record Retirements(Database database, Headroom headroom, Duration deletio
     PreparedCommit recorded = withJobRequest(commit);
     // The register itself reads only the current snapshot. A vended token opens no other folder.
     if (!entry.catalog().settings().vends()
-        && next.snapshots().stream().anyMatch(snapshot -> !snapshot.equals(next.currentSnapshot()))) {
+        && next.snapshots().stream()
+            .anyMatch(snapshot -> !snapshot.equals(next.currentSnapshot()))) {
       Job survey = new Job(OutsideFolderDao.SURVEY_JOB, entry.catalog().id(), entry.id());
       recorded = recorded.then(sql -> JobDao.enqueue(sql, survey, Duration.ZERO));
     }

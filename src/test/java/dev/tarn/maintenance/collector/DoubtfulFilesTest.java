@@ -1,36 +1,37 @@
 package dev.tarn.maintenance.collector;
 
-import org.junit.jupiter.api.Tag;
-import java.util.List;
-import java.time.Duration;
-import org.junit.jupiter.api.Test;
 import static dev.tarn.testing.Deployment.GOOGLE;
 import static dev.tarn.testing.Lake.TABLES;
-import dev.tarn.testing.TestServer;
-import dev.tarn.testing.LocalFileIO;
+import static dev.tarn.testing.google.FakeGoogle.Interceptor.PASS;
 import static org.assertj.core.api.Assertions.assertThat;
-import java.io.IOException;
-import org.apache.iceberg.DataFile;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Arrays;
-import org.junit.jupiter.params.provider.CsvSource;
-import com.google.common.util.concurrent.Uninterruptibles;
-import java.util.Map;
-import dev.tarn.testing.Lake;
-import dev.tarn.testing.Scratch;
 import static org.awaitility.Awaitility.await;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.nio.file.Path;
-import java.nio.file.Files;
+
 import com.google.common.primitives.Bytes;
-import org.apache.iceberg.catalog.Catalog;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.tarn.faults.client.BucketIO;
+import dev.tarn.testing.Api;
+import dev.tarn.testing.Lake;
+import dev.tarn.testing.LocalFileIO;
+import dev.tarn.testing.Scratch;
+import dev.tarn.testing.TestServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
-import dev.tarn.testing.Api;
-import static dev.tarn.testing.google.FakeGoogle.Interceptor.PASS;
-import dev.tarn.faults.client.BucketIO;
-import java.nio.file.attribute.FileTime;
-import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.catalog.Catalog;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Files that look unneeded, because what needs them is damaged, unread or spelled another way. */
 @Tag("slow")
@@ -67,7 +68,8 @@ class DoubtfulFilesTest {
 
   @ParameterizedTest
   @CsvSource({"list,false", "list,true", "manifest,false", "manifest,true"})
-  void deletesNothingWhileAKeptFileIsCutShort(String which, boolean afterHeader) throws IOException {
+  void deletesNothingWhileAKeptFileIsCutShort(String which, boolean afterHeader)
+      throws IOException {
     Lake lake = server.newLocalLake();
     Table table = lake.newTable("t");
     Lake.append(table);

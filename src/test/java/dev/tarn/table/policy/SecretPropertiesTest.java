@@ -54,7 +54,6 @@ class SecretPropertiesTest {
             "option.adls.account-key",
             "option.adls.token",
             "option.hf.token",
-            
             "dlf.access-key-secret",
             "gcs.oauth2.token")
         .forEach(key -> options.put(key, SECRET));
