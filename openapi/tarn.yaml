@@ -462,6 +462,12 @@ paths:
   /tarn/v1/projects/{project}/catalogs/{catalog}/namespaces/{namespace}/tables/{table}/maintenance:
     parameters: [{$ref: '#/components/parameters/project'}, {$ref: '#/components/parameters/catalog'}, {$ref: '#/components/parameters/namespace'}, {$ref: '#/components/parameters/table'}]
     $ref: '#/components/pathItems/Maintenance'
+  /tarn/v1/projects/{project}/catalogs/{catalog}/health:
+    parameters: [{$ref: '#/components/parameters/project'}, {$ref: '#/components/parameters/catalog'}]
+    get:
+      summary: Rank the tables that the caller can see by their findings, worst first
+      parameters: [{$ref: '#/components/parameters/pageToken'}, {$ref: '#/components/parameters/pageSize'}]
+      responses: {'200': {$ref: '#/components/responses/TableHealth'}, default: {$ref: '#/components/responses/Error'}}
   /tarn/v1/projects/{project}/catalogs/{catalog}/namespaces/{namespace}/tables/{table}:maintain:
     parameters: [{$ref: '#/components/parameters/project'}, {$ref: '#/components/parameters/catalog'}, {$ref: '#/components/parameters/namespace'}, {$ref: '#/components/parameters/table'}]
     post:
@@ -829,6 +835,14 @@ components:
     Purging:
       description: When the files will be deleted. Without a time, that has begun.
       content: {application/json: {schema: {type: object, properties: {purgeTime: {type: string, format: date-time}}}}}
+    TableHealth:
+      description: A page of the tables that have findings.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [tables, next-page-token]
+            properties: {tables: {type: array, items: {$ref: '#/components/schemas/TableHealth'}}, next-page-token: {$ref: '#/components/schemas/NextPageToken'}}
     TakenOver:
       description: How many tables were borrowed until now.
       content: {application/json: {schema: {type: object, required: [tables], properties: {tables: {type: integer}}}}}
@@ -1107,6 +1121,23 @@ components:
     MaintainRequest:
       type: object
       properties: {dryRun: {type: boolean}}
+    TableHealth:
+      type: object
+      required: [namespace, name, findings]
+      properties:
+        namespace: {$ref: '#/components/schemas/Strings'}
+        name: {type: string}
+        findings:
+          description: Worst first.
+          type: array
+          items:
+            type: object
+            required: [kind, severity, detail, advice]
+            properties:
+              kind: {enum: [METADATA_SIZE, MAINTENANCE_FAILING, MAINTENANCE_BLOCKED, SHORT_SNAPSHOT_WINDOW, LOST_COMMITS, DELETE_FILES, SMALL_FILES, MANIFESTS, SNAPSHOT_WINDOW]}
+              severity: {enum: [NOTICE, WARNING, CRITICAL]}
+              detail: {type: string, description: What was found.}
+              advice: {type: string, description: 'What to do about it, or what Tarn will do.'}
     MaintenanceRun:
       type: object
       required: [task, startTime, endTime, count, bytes, summary, error]

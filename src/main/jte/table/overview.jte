@@ -2,6 +2,7 @@
 @import dev.tarn.console.View
 @import dev.tarn.console.table.SnapshotRow
 @import dev.tarn.console.table.TablePages
+@import dev.tarn.maintenance.health.Finding
 @import java.util.TreeMap
 @param View view
 @param TablePages.Overview page
@@ -31,9 +32,11 @@
     @endif
   </div>
 </dl>
-@if(size.isNearLimit() && !view.place().isFederated())
-  <p class="note warn">At the limit, commits that grow the metadata are refused. Expire old snapshots, or let Tarn do it: run <code>tarn tables set-retention</code>.</p>
-@endif
+@for(var finding : page.findings())
+  @if(finding.severity() != Finding.Severity.NOTICE)
+    <p class="note ${finding.severity() == Finding.Severity.CRITICAL ? "bad" : "warn"}">${finding.detail()} ${finding.advice()}</p>
+  @endif
+@endfor
 <div class="split">
   <div>
     @template.table.columns(table.schema())

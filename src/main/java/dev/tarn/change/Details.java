@@ -12,11 +12,16 @@ import org.jspecify.annotations.Nullable;
  * @param summary for people to read; no code may take a fact from it
  * @param redescribes whether the columns or the comment may differ afterwards
  * @param branch the one whose head the commit moved; main, if it moved several and main is one
+ * @param figures null unless the change gives a table a new metadata file
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 @JsonIgnoreProperties(ignoreUnknown = true)
 public record Details(
-    String summary, boolean redescribes, List<Long> addedSnapshotIds, @Nullable Branch branch) {
+    String summary,
+    boolean redescribes,
+    List<Long> addedSnapshotIds,
+    @Nullable Branch branch,
+    @Nullable Figures figures) {
   /**
    * How the head of a branch moved. The row counts are the writer's, from snapshot summaries.
    *
@@ -35,6 +40,10 @@ public record Details(
       @Nullable Long totalRows) {}
 
   public static Details of(Action action, boolean redescribes) {
-    return new Details(action.verb(), redescribes, List.of(), null);
+    return new Details(action.verb(), redescribes, List.of(), null, null);
+  }
+
+  public Details with(@Nullable Figures newFigures) {
+    return new Details(summary, redescribes, addedSnapshotIds, branch, newFigures);
   }
 }

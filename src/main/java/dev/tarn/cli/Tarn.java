@@ -12,6 +12,7 @@ import dev.tarn.cli.bench.BenchCommand;
 import dev.tarn.cli.catalog.ActivateCommand;
 import dev.tarn.cli.catalog.CatalogsCommand;
 import dev.tarn.cli.catalog.CheckCommand;
+import dev.tarn.cli.catalog.HealthCommand;
 import dev.tarn.cli.catalog.MaintenanceCommand;
 import dev.tarn.cli.catalog.NamespacesCommand;
 import dev.tarn.cli.catalog.TablesCommand;
@@ -62,6 +63,7 @@ public final class Tarn {
           WebhooksCommand.class,
           ConsoleCommand.class,
           ImportCommand.class,
+          HealthCommand.class,
           MaintenanceCommand.class,
           CheckCommand.class,
           ActivateCommand.class,

@@ -34,7 +34,7 @@ public record Places(Resolver resolver, CatalogReader reader, Access access) {
 
   /** The tabs that show what Tarn keeps only for tables of its own. */
   private static final Set<String> NOT_FEDERATED =
-      Set.of("/dropped", "/timeline", "/history", "/profile", "/lineage");
+      Set.of("/dropped", "/timeline", "/history", "/health", "/profile", "/lineage");
 
   public Place project(Request request) {
     return project(request.caller(), CatalogName.project(request));
@@ -69,6 +69,7 @@ public record Places(Resolver resolver, CatalogReader reader, Access access) {
         new Tab("Namespaces", "", null),
         new Tab("Connect", "/connect", null),
         new Tab("Timeline", "/timeline", TABLES_GET),
+        new Tab("Health", "/health", null),
         new Tab("Dropped", "/dropped", null),
         new Tab("Access", "/access", CATALOGS_GET_IAM_POLICY),
         new Tab("Settings", "/settings", CATALOGS_GET));
@@ -101,6 +102,7 @@ public record Places(Resolver resolver, CatalogReader reader, Access access) {
         new Tab("Overview", "", null),
         new Tab("Snapshots", "/snapshots", TABLES_GET),
         new Tab("History", "/history", TABLES_GET),
+        new Tab("Health", "/health", TABLES_GET),
         new Tab("Profile", "/profile", TABLES_GET_DATA),
         new Tab("Lineage", "/lineage", TABLES_GET),
         new Tab("Access", "/access", TABLES_GET_IAM_POLICY));

@@ -52,6 +52,8 @@ public final class Backup {
           "former_head",
           "stream_position",
           "outside_folder",
+          "table_health",
+          "losing_writer",
           "receipt",
           "service_account",
           "access_token",

@@ -64,9 +64,18 @@ public final class Maintainer {
   /**
    * How a table is maintained, and its latest runs, newest first.
    *
-   * @param job null if no work is planned
+   * @param job null if no work is planned; that of compaction if only that one is running or
+   *     failing
    */
   public record Status(boolean maintained, JobDao.@Nullable Status job, List<Run> runs) {}
+
+  /**
+   * Hears when a pass over a table's tasks begins. The obstacle is empty if nothing stood in the
+   * way.
+   */
+  public interface Listener {
+    void beforeMaintenance(UUID table, String obstacle);
+  }
 
   private final Database database;
   private final Resolver resolver;
@@ -74,6 +83,7 @@ public final class Maintainer {
   private final MaintainedTable.Reader tables;
   private final List<Task> tasks;
   private final List<Task> engineTasks;
+  private final Listener listener;
   private final Set<UUID> writersCleaning = ConcurrentHashMap.newKeySet();
 
   public Maintainer(
@@ -82,7 +92,9 @@ public final class Maintainer {
       JobQueue queue,
       MaintainedTable.Reader tables,
       List<Task> tasks,
-      List<Task> engineTasks) {
+      List<Task> engineTasks,
+      Listener listener) {
+    this.listener = listener;
     this.database = database;
     this.resolver = resolver;
     this.queue = queue;
@@ -135,7 +147,12 @@ public final class Maintainer {
         sql ->
             new Status(
                 table.flags().maintained(),
-                JobDao.status(sql, TableManagement.job(table)).orElse(null),
+                Stream.of(TableManagement.job(table), engineJob(table))
+                    .flatMap(job -> JobDao.status(sql, job).stream())
+                    .max(
+                        Comparator.comparing(JobDao.Status::running)
+                            .thenComparing(JobDao.Status::failures))
+                    .orElse(null),
                 MaintenanceDao.runs(sql, table.id())));
   }
 
@@ -232,6 +249,7 @@ public final class Maintainer {
         database.transact(
             sql -> EntryStateDao.setFlag(sql, id, EntryStateDao.Flag.MAINTAINED, maintained));
       }
+      listener.beforeMaintenance(id, table == null ? "" : table.obstacle());
       for (Task task : tasks) {
         if (table == null) {
           return Optional.empty();

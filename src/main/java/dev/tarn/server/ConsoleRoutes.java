@@ -15,6 +15,7 @@ import dev.tarn.console.catalog.TimelinePages;
 import dev.tarn.console.discovery.LineagePage;
 import dev.tarn.console.discovery.ProfilePage;
 import dev.tarn.console.discovery.SearchPage;
+import dev.tarn.console.table.HealthPages;
 import dev.tarn.console.table.TablePages;
 import dev.tarn.http.Route;
 import dev.tarn.maintenance.check.StorageCheck;
@@ -35,6 +36,8 @@ final class ConsoleRoutes {
                     new NamespacePages(places, tarn.reader, tarn.namespaces, tarn.inventory)
                         .screens(),
                     new TimelinePages(places, tarn.history, tarn.timeRollBacks).screens(),
+                    new HealthPages(places, tarn.maintenance.health, tarn.maintenance.maintainer)
+                        .screens(),
                     new AccessPages(places, tarn.policies, tarn.roles).screens(),
                     new TablePages(
                             places,
@@ -42,7 +45,8 @@ final class ConsoleRoutes {
                             tarn.history,
                             tarn.rollBacks,
                             tarn.resolver,
-                            tarn.protection)
+                            tarn.protection,
+                            tarn.maintenance.health)
                         .screens(),
                     List.of(
                         new NewCatalogPage(tarn.catalogs, tarn.federated).screen(),

@@ -23,6 +23,9 @@ import dev.tarn.maintenance.compaction.CompactionDao;
 import dev.tarn.maintenance.compaction.DueCompactions;
 import dev.tarn.maintenance.compaction.Planner;
 import dev.tarn.maintenance.compaction.TrinoUrl;
+import dev.tarn.maintenance.health.Diagnosis;
+import dev.tarn.maintenance.health.Health;
+import dev.tarn.maintenance.health.HealthTracker;
 import dev.tarn.maintenance.manifests.ManifestMerge;
 import dev.tarn.maintenance.retention.Expiry;
 import dev.tarn.maintenance.retention.RefExpiry;
@@ -42,6 +45,7 @@ final class MaintenanceSetup {
   final MaintenancePolicies policies;
   final Retention retention;
   final Purges purges;
+  final Health health;
   private final Resolver resolver;
   private final Planner planner = new Planner();
 
@@ -71,7 +75,13 @@ final class MaintenanceSetup {
         database.transact(CompactionDao::requestAll);
       }
     }
-    maintainer = new Maintainer(database, resolver, tarn.queue, tables, tasks, engineTasks);
+    Diagnosis diagnosis = new Diagnosis(trino != null);
+    health = new Health(database, tarn.access, resolver, diagnosis);
+    HealthTracker tracker = new HealthTracker(database, tables, planner, diagnosis);
+    tracker.start(tarn.queue, tarn.jobs, tarn.log, tarn.commits.tallies());
+    maintainer =
+        new Maintainer(
+            database, resolver, tarn.queue, tables, tasks, engineTasks, tracker::beforeMaintenance);
     policies = new MaintenancePolicies(database, tarn.access);
     retention = new Retention(database, tarn.access, tables);
     purges =
@@ -105,6 +115,7 @@ final class MaintenanceSetup {
             new DueCompactions(tables, planner).routes(),
             List.of(new PurgeRoute(purges).route()),
             new RetentionRoutes(resolver, retention).routes(),
+            List.of(health.route()),
             new MaintenanceRoutes(resolver, policies, maintainer).routes())
         .flatMap(List::stream)
         .toList();

@@ -75,7 +75,10 @@ public final class Server implements AutoCloseable {
       routes.addAll(ApiRoutes.of(tarn, regions));
       consoleRoutes = ConsoleRoutes.of(tarn, new Cookies(settings.signIn().publicUrl()));
       routes.add(
-          new MetricsRoute(metrics, settings.metricsReaders(), new Metrics(metrics, database))
+          new MetricsRoute(
+                  metrics,
+                  settings.metricsReaders(),
+                  new Metrics(metrics, database, tarn.maintenance.health))
               .route());
       tarn.queue.start();
       List<Route> served = new ArrayList<>(routes);

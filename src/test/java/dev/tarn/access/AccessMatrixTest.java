@@ -177,6 +177,7 @@ class AccessMatrixTest {
     rule("GET /tarn/v1/NS/tables/{table}/maintenance/runs", Who.METADATA_VIEWER, "");
     rule("GET /tarn/v1/NS/tables", Who.METADATA_VIEWER, "");
     rule("GET /tarn/v1/{prefix}/compactions", Who.VIEWER, "tables.getData");
+    rule("GET /tarn/v1/{prefix}/health", Who.METADATA_VIEWER, "");
     rule("GET /tarn/v1/{prefix}/check", Who.METADATA_VIEWER, "");
     rule("POST /tarn/v1/{prefix}/check/{id}:catchUp", Who.ADMIN, "tables.register");
     rule("POST /tarn/v1/{prefix}/check/{id}:accept", Who.ADMIN, "tables.register");

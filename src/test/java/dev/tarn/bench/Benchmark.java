@@ -38,6 +38,9 @@ class Benchmark {
     if (plan.has("browse")) {
       report.add(new Browsing(plan).measure());
     }
+    if (plan.has("health")) {
+      report.add(new Ranking(plan).measure());
+    }
     if (plan.has("collect")) {
       report.add(new Collecting(plan).measure());
     }

@@ -27,7 +27,7 @@ record Browsing(Plan plan) {
   private static final int IN_USE = 50;
 
   /** A request, and something that its reply must hold for the time to count. */
-  private record Ask(String url, String header, String credential, String expected) {
+  record Ask(String url, String header, String credential, String expected) {
     double millis() {
       return Scratch.unchecked(
           () -> {
@@ -55,21 +55,28 @@ record Browsing(Plan plan) {
   }
 
   List<Row> compare(List<Lakehouse> houses) {
-    List<Map<String, List<Ask>>> works = houses.stream().map(Browsing::works).toList();
+    return compare(
+        houses.stream().map(Lakehouse::label).toList(),
+        houses.stream().map(Browsing::works).toList(),
+        3);
+  }
+
+  /** Times the same works on each server, the largest first. */
+  List<Row> compare(List<String> labels, List<Map<String, List<Ask>>> works, double maxRatio) {
     // All of it first: the large server's compiler has had a far longer fill to warm up on.
     works.forEach(all -> all.values().forEach(asks -> median(asks, plan.prime())));
     List<Row> rows = new ArrayList<>();
     for (String work : works.get(0).keySet()) {
       System.out.println("Measuring: " + work);
       List<Series> series =
-          houses.stream().map(house -> new Series(house.label(), new ArrayList<>())).toList();
+          labels.stream().map(label -> new Series(label, new ArrayList<>())).toList();
 
       for (int turn = 0; turn < plan.turns(); turn++) {
-        for (int house = 0; house < houses.size(); house++) {
+        for (int house = 0; house < labels.size(); house++) {
           series.get(house).values().add(median(works.get(house).get(work), plan.duration()));
         }
       }
-      rows.add(new Row(work, "p50 ms", series, Row.Target.ratioAtMost(3)));
+      rows.add(new Row(work, "p50 ms", series, Row.Target.ratioAtMost(maxRatio)));
     }
     return rows;
   }
@@ -117,7 +124,7 @@ record Browsing(Plan plan) {
     return IntStream.range(0, IN_USE).map(i -> i * count / IN_USE).mapToObj(ask).toList();
   }
 
-  private static Ask api(Lake as, String path, String expected) {
+  static Ask api(Lake as, String path, String expected) {
     return new Ask(as.server().url() + path, "Authorization", "Bearer " + as.token(), expected);
   }
 

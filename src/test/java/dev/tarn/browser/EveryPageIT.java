@@ -60,6 +60,16 @@ class EveryPageIT {
       browser.press("Roll back to version 2…");
       browser.inspect("roll-back");
 
+      room.neglectOrders();
+      browser.open(room.catalog() + "/health");
+      browser.inspect("health-with-findings");
+      browser.page.getByText("sales.orders").click();
+      assertThat(browser.main()).containsText("expire snapshots");
+      browser.inspect("table-health-with-runs");
+      browser.open(room.table());
+      assertThat(browser.main()).containsText("data files are small");
+      browser.inspect("table-with-findings");
+
       Deployment.GOOGLE.revoke("acme-lake", Deployment.SERVER_ACCOUNT);
       browser.open(room.catalog() + "/settings");
       browser.press("Check now");

@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
@@ -127,6 +128,20 @@ final class Showroom implements AutoCloseable {
             () ->
                 assertThat(server.admin().get("/tarn/v1/search?q=total").ok().text())
                     .contains("orders"));
+  }
+
+  /** Gives the orders table small files and a short retention, and runs its maintenance. */
+  void neglectOrders() {
+    Table orders = client.loadTable(name("sales.orders"));
+    AppendFiles append = orders.newFastAppend();
+    IntStream.range(0, 40).forEach(i -> append.appendFile(file(orders, FIRST_DAY, 100)));
+    append.commit();
+    Api table = lake.as(server.token()).tarn().under("/namespaces/sales/tables/orders");
+    table.send("PUT", "/retention", "{`keepSnapshots`:2}").ok();
+    table.post(":maintain", "{}").ok();
+    await()
+        .atMost(Duration.ofSeconds(30))
+        .until(() -> lake.tarn().get("/health").text().contains("SMALL_FILES"));
   }
 
   String catalog() {

@@ -275,6 +275,7 @@ class OpenApiTest {
     ok("POST /tarn/v1/database:activate");
     ok("PUT /tarn/v1/" + TABLE + "/protection", "{`enabled`:false}");
     ok("GET /tarn/v1/" + TABLE + "/protection");
+    ok("GET /tarn/v1/" + CATALOG + "/health");
     for (String resource : List.of(CATALOG, NAMESPACE, TABLE)) {
       String path = " /tarn/v1/" + resource + "/retention";
       ok("PUT" + path, "{`keepSnapshots`:5,`keepFor`:`60s`}");

@@ -30,6 +30,7 @@ import dev.tarn.maintenance.check.Finding;
 import dev.tarn.maintenance.check.InventoryDao;
 import dev.tarn.maintenance.collector.PurgeRoute;
 import dev.tarn.maintenance.compaction.DueCompactions;
+import dev.tarn.maintenance.health.Health;
 import dev.tarn.maintenance.retention.Retention;
 import dev.tarn.maintenance.retention.RetentionRoutes;
 import dev.tarn.profile.Profile;
@@ -85,6 +86,7 @@ class WireRecordsTest {
           entry("/schemas/DueCompaction", DueCompactions.Due.class),
           entry("/schemas/MaintainRequest", MaintenanceRoutes.MaintainRequest.class),
           entry("/schemas/MaintenanceReport", Maintainer.Report.class),
+          entry("/schemas/TableHealth", Health.Item.class),
           entry("/schemas/MaintenanceStatus", Maintainer.Status.class),
           entry("/responses/RolledBack" + BODY, UndoRoutes.RolledBack.class),
           entry("/responses/Imported" + BODY, ImportRoutes.Imported.class),

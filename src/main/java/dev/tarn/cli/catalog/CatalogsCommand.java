@@ -32,6 +32,9 @@ import picocli.CommandLine.Parameters;
       RetentionVerb.Put.class,
       RetentionVerb.Clear.class,
       RollBackVerb.class,
+      MaintenanceVerb.Get.class,
+      MaintenanceVerb.Put.class,
+      MaintenanceVerb.Clear.class,
       TakeOverVerb.class
     })
 public final class CatalogsCommand extends ResourceCommand {

@@ -30,6 +30,9 @@ import picocli.CommandLine.Parameters;
       RetentionVerb.Put.class,
       RetentionVerb.Clear.class,
       RollBackVerb.class,
+      MaintenanceVerb.Get.class,
+      MaintenanceVerb.Put.class,
+      MaintenanceVerb.Clear.class,
       TakeOverVerb.class
     },
     footer = "%nJoin nested levels with dots. Quote a level that holds a dot: 'sales.`v1.2`'.")

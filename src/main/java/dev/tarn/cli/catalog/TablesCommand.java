@@ -28,6 +28,11 @@ import picocli.CommandLine.Parameters;
       RetentionVerb.Get.class,
       RetentionVerb.Put.class,
       RetentionVerb.Clear.class,
+      MaintenanceVerb.Get.class,
+      MaintenanceVerb.Put.class,
+      MaintenanceVerb.Clear.class,
+      MaintenanceVerb.Maintain.class,
+      MaintenanceVerb.Runs.class,
       TakeOverVerb.class
     })
 public final class TablesCommand extends EntriesCommand {

@@ -21,6 +21,8 @@ import dev.tarn.http.Invalid;
 import dev.tarn.http.Paging;
 import dev.tarn.http.Request;
 import dev.tarn.maintenance.check.InventoryDao;
+import dev.tarn.maintenance.health.Finding;
+import dev.tarn.maintenance.health.Health;
 import dev.tarn.table.Protection;
 import java.time.Instant;
 import java.util.Comparator;
@@ -42,9 +44,14 @@ public record TablePages(
     History history,
     RollBacks rollBacks,
     Resolver resolver,
-    Protection protection) {
+    Protection protection,
+    Health health) {
   /** A table's metadata, and how much of the catalog's limit it takes. */
-  public record Overview(TableMetadata table, InventoryDao.Size size, List<SchemaChange> changes) {
+  public record Overview(
+      TableMetadata table,
+      InventoryDao.Size size,
+      List<SchemaChange> changes,
+      List<Finding> findings) {
     public List<String> partitioning() {
       return table.spec().fields().stream()
           .map(field -> term(field.transform(), field.sourceId()))
@@ -100,7 +107,8 @@ public record TablePages(
                     .flags()
                     .borrowed(),
             !place.isFederated() && protection.get(request.caller(), Paths.table(request))),
-        SchemaChange.of(metadata));
+        SchemaChange.of(metadata),
+        place.isFederated() ? List.of() : health.of(request.caller(), Paths.table(request)));
   }
 
   private Listing<SnapshotRow> timeline(Request request, Place place) {

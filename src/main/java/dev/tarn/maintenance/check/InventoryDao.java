@@ -28,11 +28,15 @@ public final class InventoryDao {
       @JsonProperty("protected") boolean isProtected) {
     @JsonProperty("nearLimit")
     public boolean isNearLimit() {
-      return bytes > NEAR * limit;
+      return isNear(bytes, limit);
     }
   }
 
   private InventoryDao() {}
+
+  public static boolean isNear(long bytes, int limit) {
+    return bytes > NEAR * limit;
+  }
 
   static List<Size> sizes(Handle sql, Namespace namespace, Page.Request page) {
     return sql.select(

@@ -56,6 +56,16 @@ public final class Planner {
     return plan;
   }
 
+  /** How many files are due for compaction, by whichever engine. */
+  public record Backlog(long smallFiles, long deleteFiles) {}
+
+  public Backlog backlog(MaintainedTable table) {
+    List<PartitionFiles> due = plan(table, Map.of()).due();
+    return new Backlog(
+        due.stream().mapToLong(PartitionFiles::smallFiles).sum(),
+        due.stream().mapToLong(PartitionFiles::deleteFiles).sum());
+  }
+
   private static long targetSize(TableMetadata table) {
     Long size =
         Longs.tryParse(table.property(TableProperties.WRITE_TARGET_FILE_SIZE_BYTES, "").strip());

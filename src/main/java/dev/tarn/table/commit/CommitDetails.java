@@ -41,7 +41,8 @@ final class CommitDetails {
             .collect(joining(", ")),
         creates || updates.stream().anyMatch(CommitDetails::redescribes),
         added,
-        table == null ? null : movedBranch(table, added));
+        table == null ? null : movedBranch(table, added),
+        null);
   }
 
   private static String describe(MetadataUpdate update) {

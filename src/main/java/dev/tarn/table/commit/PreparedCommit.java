@@ -6,6 +6,7 @@ import dev.tarn.catalog.claim.Claims;
 import dev.tarn.change.Action;
 import dev.tarn.change.Change;
 import dev.tarn.change.Details;
+import dev.tarn.change.Figures;
 import dev.tarn.storage.ConfinedFiles;
 import dev.tarn.table.LoadedMetadata;
 import dev.tarn.table.MetadataFile;
@@ -57,7 +58,9 @@ record PreparedCommit(
   static PreparedCommit ofStoredFile(
       Claims.Plan claims, MetadataFile file, ConfinedFiles files, @Nullable TableMetadata table) {
     TableStates states = table == null ? null : new TableStates(null, table, List.of());
-    Details details = Details.of(Action.REGISTER, true);
+    Details details =
+        Details.of(Action.REGISTER, true)
+            .with(table == null ? null : TableFigures.of(table, file.pointer(), false));
     return new PreparedCommit(
         Action.REGISTER, claims, file, files, states, details, List.of(), null);
   }
@@ -78,6 +81,11 @@ record PreparedCommit(
   PreparedCommit then(Consumer<Handle> step) {
     List<Consumer<Handle>> all = Stream.concat(steps.stream(), Stream.of(step)).toList();
     return new PreparedCommit(action, claims, file, files, table, details, all, group);
+  }
+
+  PreparedCommit with(Figures figures) {
+    return new PreparedCommit(
+        action, claims, file, files, table, details.with(figures), steps, group);
   }
 
   PreparedCommit of(AppendGroup appends) {
@@ -120,7 +128,7 @@ record PreparedCommit(
     for (AppendGroup.Member member : group.members()) {
       changes.add(
           changes.isEmpty()
-              ? toChange(member.caller(), member.details())
+              ? toChange(member.caller(), member.details().with(details.figures()))
               : Change.swap(
                       member.caller(),
                       action,

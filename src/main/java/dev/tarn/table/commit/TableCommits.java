@@ -60,6 +60,7 @@ public final class TableCommits {
   private final Retirements retirements;
   private final Rebaser rebaser;
   private final ConflictSpacing spacing = new ConflictSpacing();
+  private final CommitTallies tallies = new CommitTallies();
 
   public TableCommits(
       Changes changes,
@@ -89,6 +90,10 @@ public final class TableCommits {
                     caller,
                     new Target(
                         update, current.entry(), current, metadataFiles.parse(current.file()))));
+  }
+
+  public CommitTallies tallies() {
+    return tallies;
   }
 
   public LoadedMetadata create(Caller caller, NewTable table) {
@@ -159,6 +164,12 @@ public final class TableCommits {
    * {@link LostRaceException}.
    */
   public LoadedMetadata commitOrRebase(Caller caller, TableUpdate update) {
+    LoadedMetadata committed = commitOrLose(caller, update);
+    tallies.won(caller, committed.entry());
+    return committed;
+  }
+
+  private LoadedMetadata commitOrLose(Caller caller, TableUpdate update) {
     EntryName name = update.name();
     boolean knownToRebase = rebaser.mayRebase(name);
     Optional<LoadedMetadata> rebased =
@@ -167,7 +178,7 @@ public final class TableCommits {
       return rebased.get();
     }
     List<Snapshot> added = update.addedSnapshots();
-    AtomicReference<@Nullable TableMetadata> seen = new AtomicReference<>();
+    AtomicReference<@Nullable Target> seen = new AtomicReference<>();
     try {
       LoadedMetadata committed =
           committer.commit(
@@ -175,21 +186,27 @@ public final class TableCommits {
               name,
               () -> {
                 Target target = target(caller, update);
-                seen.set(target.base());
+                seen.set(target);
                 return draftUnlessLanded(caller, target);
               });
       added.forEach(snapshot -> spacing.afterWin(name, snapshot));
       return committed;
     } catch (CommitFailedException conflict) {
-      TableMetadata base = seen.get();
-      if (base == null || added.isEmpty()) {
+      Target target = seen.get();
+      if (target == null || target.base() == null) {
         throw conflict;
       }
-      return (!knownToRebase && rebaser.learn(name, base)
-              ? rebaser.commit(caller, update)
-              : Optional.<LoadedMetadata>empty())
-          .orElseThrow(
-              () -> new LostRaceException(conflict, spacing.afterLoss(name, base, added.get(0))));
+      TableMetadata base = target.base();
+      if (!added.isEmpty() && !knownToRebase && rebaser.learn(name, base)) {
+        rebased = rebaser.commit(caller, update);
+      }
+      if (rebased.isPresent()) {
+        return rebased.get();
+      }
+      tallies.lost(caller, target.entry());
+      throw added.isEmpty()
+          ? conflict
+          : new LostRaceException(conflict, spacing.afterLoss(name, base, added.get(0)));
     }
   }
 
@@ -342,7 +359,8 @@ public final class TableCommits {
     ConfinedFiles files = table.catalog().files(storage, caller, plan.all());
     TableStates states = new TableStates(base, stored, target.update().addedSnapshots());
     return retirements.recordedIn(
-        PreparedCommit.ofNewFile(plan, file, files, target.update().updates(), states),
+        PreparedCommit.ofNewFile(plan, file, files, target.update().updates(), states)
+            .with(TableFigures.of(stored, file.pointer(), !room.retired().isEmpty())),
         caller,
         room);
   }
