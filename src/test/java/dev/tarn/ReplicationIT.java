@@ -209,7 +209,12 @@ class ReplicationIT {
     usDatabase.start();
     await()
         .atMost(Duration.ofSeconds(60))
-        .until(() -> regions.us().setProperty("t", "k", "stale").status() == 421);
+        .until(
+            () -> {
+              Api.Response reply = regions.us().setProperty("t", "k", "stale");
+              assertThat(reply.status()).isNotEqualTo(200);
+              return reply.status() == 421 && reply.message().contains("primary region, eu");
+            });
     regions.euDatabase().close();
     regions
         .us()
