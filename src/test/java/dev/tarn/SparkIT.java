@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
 import dev.tarn.testing.Example;
 import dev.tarn.testing.Lake;
+import dev.tarn.testing.Overtaking;
 import dev.tarn.testing.Scratch;
 import dev.tarn.testing.Spark;
 import dev.tarn.testing.TarnProcess;
@@ -16,6 +18,7 @@ import dev.tarn.testing.remote.IcebergServer;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.junit.jupiter.api.AfterAll;
@@ -277,6 +280,37 @@ class SparkIT {
   private static void keepOneSnapshot(Lake lake) {
     lake.tarn().send("PUT", "/retention", "{`keepSnapshots`:1}").ok();
     lake.tarn().post(TABLES + "/t:maintain", "{}").ok();
+  }
+
+  @Test
+  void landsOnlyOneOfTwoMergesThatInsertTheSameKey() {
+    Lake lake = useNewBucket();
+    spark.sql(
+        "CREATE TABLE ns.t USING iceberg TBLPROPERTIES ('write.wap.enabled'='true') AS SELECT 1L AS id");
+    String merge =
+        """
+     MERGE INTO ns.t t USING (SELECT 5L AS id) s ON t.id = s.id
+     WHEN MATCHED THEN UPDATE SET t.id = s.id WHEN NOT MATCHED THEN INSERT *
+     """;
+    // The session runs one statement at a time, so the first is staged, and lands during the
+    // second.
+    spark.sql("SET spark.wap.id=first");
+    try {
+      spark.sql(merge);
+    } finally {
+      spark.sql("RESET spark.wap.id");
+    }
+    Table table = lake.client().loadTable(Lake.name("t"));
+    Snapshot first = Iterables.getLast(table.snapshots());
+    assertThat(first.operation()).as("what a rebase would take for blind").isEqualTo("append");
+
+    Overtaking.run(
+        table.location(),
+        () -> assertThat(spark.error(merge)).contains("conflicting files"),
+        () -> table.manageSnapshots().cherrypick(first.snapshotId()).commit());
+
+    spark.sql("REFRESH TABLE ns.t");
+    assertThat(ids("ns.t")).containsExactly("1", "5");
   }
 
   @Test

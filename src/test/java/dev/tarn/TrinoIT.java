@@ -4,19 +4,26 @@ import static dev.tarn.testing.Deployment.GOOGLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.google.common.collect.Iterables;
 import dev.tarn.testing.Api;
 import dev.tarn.testing.Deployment;
 import dev.tarn.testing.Lake;
 import dev.tarn.testing.LocalFileIO;
+import dev.tarn.testing.Overtaking;
 import dev.tarn.testing.Scratch;
 import dev.tarn.testing.Spark;
 import dev.tarn.testing.TarnProcess;
 import dev.tarn.testing.Trino;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.iceberg.FileMetadata;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotChanges;
+import org.apache.iceberg.Table;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -214,6 +221,101 @@ class TrinoIT {
 
     assertThat(rows("files.ns.oops")).containsExactly("7");
     trino.sql("DROP TABLE files.ns.oops");
+  }
+
+  @Test
+  void readsARebasedTableAsSparkDoes() {
+    Lake lake = lakes.get("bucket");
+    spark.use("bucket", lake.as(editor.secret()).clientSettings());
+    spark.sql(
+        "CREATE TABLE ns.busy USING iceberg TBLPROPERTIES ('tarn.commit.rebase-appends'='true') AS SELECT id FROM range(1, 3)");
+    Table table = lake.client().loadTable(Lake.name("busy"));
+
+    Snapshot first = rebasedInsert(table, "(3)", "(4)");
+    bothRead("busy", "busy", "1", "2", "3", "4");
+    String changes =
+        "busy WITH ('start-snapshot-id'='%d', 'end-snapshot-id'='%d')"
+            .formatted(first.parentId(), first.snapshotId());
+    assertThat(spark.sql("SELECT id FROM ns." + changes)).containsExactly("3");
+    assertThat(
+            trino.sql(
+                "SELECT id, _change_type FROM TABLE(bucket.system.table_changes('ns', 'busy', %d, %d))"
+                    .formatted(first.parentId(), first.snapshotId())))
+        .containsExactly("3|insert");
+
+    // The delete removes the rebased 3 that came before it, and spares the one that comes after.
+    deleteByEquality(table, first);
+    Snapshot second = rebasedInsert(table, "(3)", "(5)");
+    bothRead("busy", "busy", "1", "2", "3", "4", "5");
+    assertThat(
+            spark.sql(
+                "SELECT summary['total-records'], summary['total-equality-deletes'] FROM ns.busy.snapshots WHERE snapshot_id = "
+                    + second.snapshotId()))
+        .containsExactly("6|1");
+    assertThat(
+            trino.sql(
+                "SELECT summary['total-records'], summary['total-equality-deletes'] FROM bucket.ns.\"busy$snapshots\" WHERE snapshot_id = "
+                    + second.snapshotId()))
+        .containsExactly("6|1");
+
+    bothRead(
+        "busy VERSION AS OF " + second.parentId(),
+        "busy FOR VERSION AS OF " + second.parentId(),
+        "1",
+        "2",
+        "4",
+        "5");
+    String time = Instant.ofEpochMilli(first.timestampMillis()).toString();
+    bothRead(
+        "busy TIMESTAMP AS OF '" + time + "'",
+        "busy FOR TIMESTAMP AS OF from_iso8601_timestamp('" + time + "')",
+        "1",
+        "2",
+        "3",
+        "4");
+  }
+
+  /** Returns the snapshot of Spark's insert, which Trino's overtakes. */
+  private static Snapshot rebasedInsert(Table table, String bySpark, String byTrino) {
+    Overtaking.run(
+        table.location(),
+        () -> spark.sql("INSERT INTO ns.busy VALUES " + bySpark),
+        () -> trino.sql("INSERT INTO bucket.ns.busy VALUES " + byTrino));
+    table.refresh();
+    assertThat(table.currentSnapshot().summary())
+        .containsEntry("tarn.rebased", "true")
+        .containsEntry("engine-name", "spark");
+    return table.currentSnapshot();
+  }
+
+  /**
+   * Neither engine writes equality deletes, but a copy of a data file is one for that file's rows.
+   */
+  private static void deleteByEquality(Table table, Snapshot rows) {
+    byte[] parquet =
+        GOOGLE.read(
+            Iterables.getOnlyElement(
+                    SnapshotChanges.builderFor(table).snapshot(rows).build().addedDataFiles())
+                .location());
+    String path = table.location() + "/data/deletes.parquet";
+    GOOGLE.write(path, parquet);
+    table
+        .newRowDelta()
+        .addDeletes(
+            FileMetadata.deleteFileBuilder(table.spec())
+                .ofEqualityDeletes(1)
+                .withPath(path)
+                .withFileSizeInBytes(parquet.length)
+                .withRecordCount(1)
+                .build())
+        .commit();
+  }
+
+  private static void bothRead(String inSpark, String inTrino, String... ids) {
+    assertThat(spark.sql("SELECT id FROM ns." + inSpark + " ORDER BY id"))
+        .as(inSpark)
+        .containsExactly(ids);
+    assertThat(rows("bucket.ns." + inTrino)).as(inTrino).containsExactly(ids);
   }
 
   @Test
