@@ -237,6 +237,31 @@ class SmallHeapIT {
   }
 
   @Test
+  void dropsTheOldestOfMoreStalledBodiesThanTheHeapHolds() throws IOException {
+    byte[] start =
+        ("POST /iceberg/v1/restcatalog/v1/oauth/tokens HTTP/1.1\r\nHost: x\r\n"
+                + "Content-Length: 65000\r\n\r\n"
+                + " ".repeat(64_000))
+            .getBytes(UTF_8);
+    String logged = tarn.output();
+    List<Socket> stalled = new ArrayList<>();
+    try {
+      while (stalled.size() < 4000) {
+        stalled.add(connect());
+        stalled.get(stalled.size() - 1).getOutputStream().write(start);
+      }
+      lake.load("t").ok();
+
+      assertThat(stalled.get(0).getInputStream().read()).as("closed without a reply").isNegative();
+    } finally {
+      for (Socket socket : stalled) {
+        socket.close();
+      }
+    }
+    assertThat(tarn.output()).as("a slow client is nothing to log").isEqualTo(logged);
+  }
+
+  @Test
   void logsAFailureAsOneLineOfJsonUnderTheIdInItsError() throws IOException {
     Lake broken = tarn.newLocalLake();
     Files.delete(LocalFileIO.file(broken.location()).toPath());

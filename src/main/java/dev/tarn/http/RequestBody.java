@@ -6,11 +6,14 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Ascii;
 import com.google.common.io.CountingOutputStream;
 import com.google.common.io.FileBackedOutputStream;
+import dev.tarn.concurrent.MemoryBudget;
+import dev.tarn.db.OverloadedException;
 import io.javalin.http.HttpResponseException;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.zip.GZIPInputStream;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +30,11 @@ final class RequestBody implements AutoCloseable {
   /** A parsed value takes about this many times the memory that one more byte of text does. */
   private static final int VALUE_WEIGHT = 48;
 
+  /** The work on a body takes several times its size. */
+  private static final MemoryBudget LARGE =
+      new MemoryBudget(
+          Math.max(MAX_BYTES, Runtime.getRuntime().maxMemory() / 12), Duration.ofSeconds(10));
+
   private final HttpServletRequest http;
   private final int limit;
   private final String group;
@@ -34,7 +42,7 @@ final class RequestBody implements AutoCloseable {
   private long received;
   private byte @Nullable [] bytes;
   private @Nullable ObjectNode json;
-  private ParsingBudget.@Nullable Share share;
+  private MemoryBudget.@Nullable Share share;
 
   /**
    * @param mayBeLarge false for a caller who holds no role, or is not known yet
@@ -130,7 +138,11 @@ final class RequestBody implements AutoCloseable {
       }
     }
     if (length > SMALL_BYTES) {
-      share = ParsingBudget.take(group, length + VALUE_WEIGHT * Math.min(values, Json.MAX_TOKENS));
+      share =
+          LARGE
+              .take(group, length + VALUE_WEIGHT * Math.min(values, Json.MAX_TOKENS))
+              .orElseThrow(
+                  () -> new OverloadedException("The server is busy with other large requests."));
     }
     return length;
   }
@@ -159,7 +171,7 @@ final class RequestBody implements AutoCloseable {
     bytes = null;
     json = null;
     if (share != null) {
-      share.release();
+      share.close();
       share = null;
     }
     try {

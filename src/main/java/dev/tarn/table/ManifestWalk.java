@@ -1,10 +1,11 @@
 package dev.tarn.table;
 
 import com.google.common.collect.Lists;
-import com.google.common.util.concurrent.Uninterruptibles;
+import dev.tarn.concurrent.MemoryBudget;
 import dev.tarn.db.OverloadedException;
 import dev.tarn.http.ApiException;
 import dev.tarn.storage.ConfinedFiles;
+import dev.tarn.storage.Location;
 import dev.tarn.storage.Text;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -13,7 +14,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -40,9 +40,6 @@ import org.apache.iceberg.types.Types;
  * is missing is a {@link NotFoundException}, and one that cannot be parsed a {@link Malformed}.
  */
 public record ManifestWalk(ConfinedFiles files, Budget budget) {
-  private static final int MEGABYTES_AT_ONCE =
-      (int) ((Runtime.getRuntime().maxMemory() / 16) >> 20);
-
   /** The field ids and status codes are those of a manifest entry in the table specification. */
   private static final Schema ENTRY =
       new Schema(
@@ -64,7 +61,8 @@ public record ManifestWalk(ConfinedFiles files, Budget budget) {
     JOBS;
 
     @SuppressWarnings("ImmutableEnumChecker")
-    private final Semaphore megabytes = new Semaphore(MEGABYTES_AT_ONCE);
+    private final MemoryBudget memory =
+        new MemoryBudget(Runtime.getRuntime().maxMemory() / 16, Duration.ofSeconds(30));
   }
 
   /**
@@ -135,11 +133,15 @@ public record ManifestWalk(ConfinedFiles files, Budget budget) {
       Supplier<CloseableIterable<? extends R>> open,
       Function<R, T> convert,
       Consumer<T> visitor) {
-    int megabytes = (int) Math.max(0, Math.min(manifest.length() >> 20, MEGABYTES_AT_ONCE));
-    if (!Uninterruptibles.tryAcquireUninterruptibly(
-        budget.megabytes, megabytes, Duration.ofSeconds(30))) {
-      throw new OverloadedException("The server is busy reading other large manifests.");
-    }
+    // A manifest under a megabyte never waits.
+    MemoryBudget.Share room =
+        budget
+            .memory
+            .take(
+                Location.tryParse(manifest.path()).map(Location::root).orElse(""),
+                manifest.length() < 1 << 20 ? 0 : manifest.length())
+            .orElseThrow(
+                () -> new OverloadedException("The server is busy reading other large manifests."));
     try (CloseableIterable<? extends R> entries = open.get()) {
       Iterator<? extends R> rows = parsing(manifest.path(), entries::iterator);
       // The visitor runs outside of parsing, so that its own failures are not blamed on the file.
@@ -149,7 +151,7 @@ public record ManifestWalk(ConfinedFiles files, Budget budget) {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     } finally {
-      budget.megabytes.release(megabytes);
+      room.close();
     }
   }
 

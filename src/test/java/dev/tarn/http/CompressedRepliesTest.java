@@ -11,6 +11,7 @@ import dev.tarn.testing.Api;
 import dev.tarn.testing.Lake;
 import dev.tarn.testing.Scratch;
 import dev.tarn.testing.TestServer;
+import dev.tarn.testing.remote.Federating;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -169,6 +170,22 @@ class CompressedRepliesTest {
 
     assertThat(unpacked(get(api, "/namespaces/ns/views/v", ONLY_GZIP)))
         .isEqualTo(api.get("/namespaces/ns/views/v").ok().text());
+  }
+
+  @Test
+  void compressesAFederatedTableThatIsFetchedAnewForEachLoad() throws IOException {
+    Lake remote = TestServer.shared().newLocalLake();
+    remote.create("t");
+    remote.setProperty("t", "k", LONG).ok();
+    try (TestServer server =
+        TestServer.shared()
+            .sibling(Federating.allow(URI.create(remote.server().url()).getAuthority()))) {
+      Api api = Federating.federate(server, Federating.tarn(remote)).api();
+
+      var loads = Stream.generate(() -> get(api, T, "gzip")).limit(4).toList();
+
+      assertThat(unpacked(loads.get(3))).isEqualTo(api.get(T).ok().text()).contains(LONG);
+    }
   }
 
   @Test

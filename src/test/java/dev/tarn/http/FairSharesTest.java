@@ -2,7 +2,9 @@ package dev.tarn.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tarn.concurrent.MemoryBudget;
 import dev.tarn.http.ConcurrencyLimiter.Turn;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -77,6 +79,18 @@ class FairSharesTest {
 
     assertThat(waiting[0]).isZero();
     assertThat(enter(65, "g0", "l0")).filteredOn(FairSharesTest::runs).hasSize(64);
+  }
+
+  @Test
+  void largeBodiesOnAHungBucketLeaveRoomForAnothersAndNoMore() {
+    MemoryBudget budget = new MemoryBudget(16 * MB, Duration.ZERO);
+    MemoryBudget.Share hung = budget.take("hung", 100 * MB).orElseThrow();
+
+    assertThat(budget.take("hung", MB)).isEmpty();
+    assertThat(budget.take("sound", 5 * MB)).isEmpty();
+    assertThat(budget.take("sound", 4 * MB)).isPresent();
+    hung.close();
+    assertThat(budget.take("sound", 8 * MB)).isPresent();
   }
 
   private CompletableFuture<Void> hold(String caller, int ownBytes, byte[] shared) {

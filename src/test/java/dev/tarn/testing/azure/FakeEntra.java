@@ -12,6 +12,7 @@ import dev.tarn.testing.Scratch;
 import dev.tarn.testing.TestPostgres;
 import dev.tarn.testing.TestServer;
 import java.io.IOException;
+import java.net.ServerSocket;
 import java.net.URLDecoder;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -59,6 +60,11 @@ public final class FakeEntra implements AutoCloseable {
                 .formatted(PRINCIPAL, secret, TENANT));
     return new AzureSettings(
         storageEndpoint, "https://127.0.0.1:" + server.getAddress().getPort(), file);
+  }
+
+  /** A port for a test's own storage service, with the certificate that Azure's SDK trusts. */
+  public ServerSocket listen() throws IOException {
+    return tls.listen();
   }
 
   /** A Tarn that signs in here. */

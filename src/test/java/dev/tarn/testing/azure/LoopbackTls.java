@@ -6,8 +6,10 @@ import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import dev.tarn.testing.Scratch;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import javax.net.ssl.KeyManagerFactory;
@@ -46,6 +48,12 @@ final class LoopbackTls implements AutoCloseable {
     trust.init(store);
     context.init(keys.getKeyManagers(), trust.getTrustManagers(), null);
     SSLContext.setDefault(context);
+  }
+
+  ServerSocket listen() throws IOException {
+    return context
+        .getServerSocketFactory()
+        .createServerSocket(0, 50, InetAddress.getLoopbackAddress());
   }
 
   HttpsServer serve(HttpHandler handler) {
