@@ -7,7 +7,7 @@ RUN --mount=type=cache,target=/root/.m2 mvn -B --no-transfer-progress -Dquick pa
 FROM eclipse-temurin:17.0.20_8-jre-noble
 COPY --from=build /build/target/lib /opt/tarn/lib
 COPY --from=build /build/target/tarn.jar /opt/tarn/lib/
-COPY src/release/tarn docker/healthcheck /opt/tarn/bin/
+COPY src/release/tarn src/release/hide-secrets.sh docker/healthcheck /opt/tarn/bin/
 # A new volume takes its owner from the folder that it covers.
 RUN install -d -o 1000 -g 1000 /var/lib/tarn /var/lib/tarn/warehouse
 ENV PATH=/opt/tarn/bin:$PATH TARN_HOST=0.0.0.0 TARN_DATA_DIR=/var/lib/tarn

@@ -100,4 +100,4 @@ alter table entry drop column purge_due_at, drop column purge_failures;
 
 -- Only a table's files say whether it asks for maintenance, or has files outside its folders.
 insert into job (kind, subject, catalog_id, due_at)
-select 'survey', id, catalog_id, now() from entry where state = 'LIVE' and kind = 'TABLE';
+select 'upgrade-survey', id, catalog_id, now() from entry where state = 'LIVE' and kind = 'TABLE';

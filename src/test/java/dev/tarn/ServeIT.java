@@ -8,6 +8,7 @@ import dev.tarn.testing.Api;
 import dev.tarn.testing.Lake;
 import dev.tarn.testing.Scratch;
 import dev.tarn.testing.TarnProcess;
+import dev.tarn.testing.TestPostgres;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -19,8 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /** Starting and stopping, as an operator does. */
 class ServeIT {
@@ -98,16 +97,15 @@ class ServeIT {
         "--database-url=postgres://me:secret@127.0.0.1:" + closedPort + "/x");
   }
 
-  @ParameterizedTest
-  @CsvSource({
-    "TARN_DATABASE_URL, backup x.zip --database-url postgres://me:hush@127.0.0.1:1/x",
-    "TARN_PEER_DATABASE_URL, serve --peer-database-url=jdbc:postgresql://127.0.0.1:1/x?password=hush",
-    "TARN_OIDC_CLIENT_SECRET, serve --oidc-client-secret=hush"
-  })
-  void refusesASecretThatOtherUsersCouldReadInTheProcessList(String variable, String command) {
-    TarnProcess tarn = new TarnProcess(Scratch.folder(), Map.of(), List.of(command.split(" ")));
-
-    assertThat(tarn.exitCode()).isEqualTo(2);
-    assertThat(tarn.output()).hasLineCount(1).contains(variable).doesNotContain("hush");
+  @Test
+  void takesADatabasePasswordAsAFlagButKeepsItOutOfTheProcessList() {
+    String url = TestPostgres.newDatabase();
+    try (TarnProcess tarn =
+        TarnProcess.serve(Scratch.folder(), "--database-url", url, "--rate-limit", "500")) {
+      assertThat(tarn.arguments())
+          .endsWith("--rate-limit", "500")
+          .noneMatch(argument -> argument.contains("postgres://"));
+      assertThat(tarn.dataDir().resolve("postgres")).doesNotExist();
+    }
   }
 }

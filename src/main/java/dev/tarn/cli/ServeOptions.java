@@ -112,8 +112,7 @@ public final class ServeOptions {
   @Option(
       names = "--peer-database-url",
       paramLabel = "URL",
-      description =
-          "The other region's Postgres, for failover. A URL with a password is taken only as TARN_PEER_DATABASE_URL.")
+      description = "The other region's Postgres, for failover.")
   @Nullable String peerDatabaseUrl;
 
   public Settings toSettings() {

@@ -69,7 +69,7 @@ final class SignInOptions {
   @Option(
       names = "--oidc-client-secret",
       paramLabel = "SECRET",
-      description = "That client's secret, if it has one. Taken only as TARN_OIDC_CLIENT_SECRET.")
+      description = "That client's secret, if it has one.")
   @Nullable String clientSecret;
 
   @Option(

@@ -26,7 +26,7 @@ final class StateOptions {
       names = "--database-url",
       paramLabel = "URL",
       description =
-          "A JDBC URL, or postgres://user@host/db (default: an embedded Postgres). One with a password is taken only as TARN_DATABASE_URL.")
+          "A JDBC URL, or postgres://user:password@host/db (default: an embedded Postgres).")
   @Nullable String databaseUrl;
 
   @Option(

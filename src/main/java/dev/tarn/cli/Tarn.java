@@ -77,12 +77,6 @@ public final class Tarn {
   private Tarn() {}
 
   public static void main(String[] arguments) {
-    SecretArguments.refusal(arguments)
-        .ifPresent(
-            problem -> {
-              System.err.println("tarn: " + problem);
-              System.exit(CommandLine.ExitCode.USAGE);
-            });
     // The JDK keeps only five idle connections to a host, fewer than Tarn's calls to Cloud Storage.
     System.setProperty("http.maxConnections", "64");
     System.exit(
@@ -146,7 +140,7 @@ public final class Tarn {
         .orElse(null);
   }
 
-  static String variableOf(String flag) {
+  private static String variableOf(String flag) {
     return "TARN_" + Ascii.toUpperCase(flag.substring(2).replace('-', '_'));
   }
 

@@ -54,11 +54,6 @@ public record DatabaseUrl(String jdbcUrl, @Nullable String user, @Nullable Strin
     return part == null ? null : URLDecoder.decode(part.replace("+", "%2B"), UTF_8);
   }
 
-  public boolean holdsPassword() {
-    PGSimpleDataSource source = dataSource();
-    return !Strings.isNullOrEmpty(source.getPassword()) || source.getSslPassword() != null;
-  }
-
   public PGSimpleDataSource dataSource() {
     DRIVER_LOG.setLevel(java.util.logging.Level.OFF);
     PGSimpleDataSource source = new PGSimpleDataSource();

@@ -13,6 +13,7 @@ import dev.tarn.table.ManifestWalk;
 import dev.tarn.table.MetadataFiles;
 import dev.tarn.table.TableManagement;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -39,6 +40,8 @@ public record MaintainedTable(
   /** Reads tables for the maintenance tasks. */
   public record Reader(
       Database database, Resolver resolver, Storage storage, MetadataFiles metadataFiles) {
+    private static final Duration MAX_CLOCK_LEAD = Duration.ofMinutes(5);
+
     /** Empty unless the table is live. */
     public Optional<MaintainedTable> read(Caller caller, UUID id) {
       return Optional.ofNullable(
@@ -72,9 +75,19 @@ public record MaintainedTable(
               .filter(found -> maintained)
               .map(MaintenancePolicy::removeOrphansAfter)
               .orElse(null),
-          database.query(Activation::isActive)
-              ? obstacle(entry, metadata)
-              : "The database was restored. Run 'tarn activate' once no other copy serves these tables.");
+          serverObstacle().orElseGet(() -> obstacle(entry, metadata)));
+    }
+
+    private Optional<String> serverObstacle() {
+      if (!database.query(Activation::isActive)) {
+        return Optional.of(
+            "The database was restored. Run 'tarn activate' once no other copy serves these tables.");
+      }
+      // A server whose clock is ahead would take young snapshots and files for old ones.
+      Instant now = Instant.now();
+      return now.minus(MAX_CLOCK_LEAD).isAfter(database.query(MaintenanceDao::now))
+          ? Optional.of("This server's clock is ahead of the database's. Set them right.")
+          : Optional.empty();
     }
   }
 

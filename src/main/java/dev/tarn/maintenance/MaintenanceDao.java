@@ -129,6 +129,10 @@ public final class MaintenanceDao {
     }
   }
 
+  static Instant now(Handle sql) {
+    return sql.select("select now()").mapTo(Instant.class).one();
+  }
+
   static boolean hasRetention(Handle sql, Resource resource) {
     return sql.select(
             "select exists (select from retention_policy where resource_id = any(?))",

@@ -93,7 +93,9 @@ final class MaintenanceSetup {
             tarn.undrop,
             new PurgeJob(database, tarn.storage, tarn.queue, collector));
 
-    tarn.queue.register(OutsideFolderDao.SURVEY_JOB, 2, new Survey(database, tables));
+    for (String kind : List.of(OutsideFolderDao.SURVEY_JOB, OutsideFolderDao.UPGRADE_SURVEY_JOB)) {
+      tarn.queue.register(kind, 2, new Survey(database, tables));
+    }
     tarn.queue.every(
         Duration.ofSeconds(1),
         "follow-changes",

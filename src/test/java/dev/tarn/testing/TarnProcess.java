@@ -15,9 +15,6 @@ import java.util.regex.Pattern;
 
 /** A Tarn started through the launcher, as an operator starts it. */
 public final class TarnProcess implements Deployment, AutoCloseable {
-  /** Given as a variable instead, because the URL holds a password. */
-  private static final String DATABASE_FLAG = "--database-url=";
-
   private final Path dataDir;
   private final Path output = Scratch.file("");
   private final Process process;
@@ -33,13 +30,7 @@ public final class TarnProcess implements Deployment, AutoCloseable {
     this.dataDir = dataDir;
     ProcessBuilder builder = new ProcessBuilder(launcher.toAbsolutePath().toString());
     builder.environment().keySet().removeIf(name -> name.startsWith("TARN_"));
-    for (String argument : arguments) {
-      if (argument.startsWith(DATABASE_FLAG)) {
-        builder.environment().put("TARN_DATABASE_URL", argument.substring(DATABASE_FLAG.length()));
-      } else {
-        builder.command().add(argument);
-      }
-    }
+    builder.command().addAll(arguments);
     builder.environment().put("GOOGLE_APPLICATION_CREDENTIALS", SERVER_KEY.toString());
     builder.environment().put("TARN_DATA_DIR", dataDir.toString());
     builder.environment().putAll(environment);
@@ -64,6 +55,11 @@ public final class TarnProcess implements Deployment, AutoCloseable {
         .until(() -> output().contains("token=") || !process.isAlive());
     assertThat(output()).contains("Tarn is ready.");
     return this;
+  }
+
+  /** What other users of the machine can read. */
+  public List<String> arguments() {
+    return List.of(process.info().arguments().orElseThrow());
   }
 
   public String output() {

@@ -63,7 +63,9 @@ public final class ClaimDao {
     return sql.select(
             """
             select c.prefix, e.id, e.state, e.updated_by, e.released_at <= now() as released,
-                   greatest(e.released_at, e.late_token_at) <= now() - interval '65 minutes' as tokens_expired,
+                   greatest(e.released_at, e.late_token_at) <= now() - interval '65 minutes'
+                     -- A standby that has not heard of the drop goes on vending for up to 15 minutes.
+                     - (select case primary_name when '' then interval '0' else interval '15 minutes' end from region) as tokens_expired,
                    e.purge_at is not null as awaits_purge,
                    k.project, k.name as catalog, e.catalog_id, n.levels, n.lineage
             from claim c join entry e on e.id = c.entry_id

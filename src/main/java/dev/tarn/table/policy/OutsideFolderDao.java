@@ -13,14 +13,26 @@ public final class OutsideFolderDao {
   /** The job that reads a whole table, to find the folders that no commit here has told of. */
   public static final String SURVEY_JOB = "survey";
 
+  /** The same job for a table from before the upgrade, which may have files in any catalog. */
+  public static final String UPGRADE_SURVEY_JOB = "upgrade-survey";
+
   private OutsideFolderDao() {}
 
-  /** Whether another table of the catalog may have files in folders that are not noted yet. */
+  /**
+   * Whether another table may have files in folders that are not noted yet. One in another catalog
+   * counts only until its first failure, so that a broken bucket holds up no other catalog.
+   */
   public static boolean awaitsSurvey(Handle sql, UUID catalog, UUID table) {
     return sql.select(
-            "select exists (select from job where kind = ? and catalog_id = ? and subject <> ?)",
+            """
+            select exists (select from job where kind in (?, ?) and catalog_id = ? and subject <> ?)
+              or exists (select from job where kind = ? and failures = 0 and subject <> ?)
+            """,
             SURVEY_JOB,
+            UPGRADE_SURVEY_JOB,
             catalog,
+            table,
+            UPGRADE_SURVEY_JOB,
             table)
         .mapTo(Boolean.class)
         .one();

@@ -3,6 +3,7 @@ package dev.tarn.table.retired;
 import com.google.common.primitives.Longs;
 import dev.tarn.catalog.Entry;
 import dev.tarn.storage.Text;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
@@ -24,7 +25,7 @@ public final class RetiredDao {
     PreparedBatch files =
         sql.prepareBatch(
             """
-            insert into retired_file values (?, ?, ?, ?, nullif(?, '')::bigint, ?, ?, ?)
+            insert into retired_file values (?, ?, ?, ?, nullif(?, '')::bigint, ?, ?, now() + ? * interval '1 ms')
             on conflict (entry_id, path) do update
             set by_policy = excluded.by_policy, release_at = greatest(retired_file.release_at, excluded.release_at)
             """);
@@ -37,7 +38,9 @@ public final class RetiredDao {
           Objects.toString(file.parentId(), ""),
           file.madeAt(),
           file.byPolicy(),
-          file.releaseAt());
+          // By the database's clock, so that a server whose own is behind does not shorten the
+          // delay.
+          Duration.between(Instant.now(), file.releaseAt()).toMillis());
     }
     files.execute();
     for (long snapshot : retirement.formerHeads()) {
