@@ -61,7 +61,7 @@ public final class Dispatcher {
 
   /** One request. Whatever may block runs in a lane that is named for what it would wait for. */
   private final class Call extends Exchange {
-    private final long started = System.nanoTime();
+    private long started = System.nanoTime();
     private final String path;
     private final Router.Match match;
     private final Route route;
@@ -147,8 +147,14 @@ public final class Dispatcher {
       if (resumed == null) {
         send(reply, group);
       } else {
-        after(resumed.signal(), this::start);
+        after(resumed.signal(), this::resume);
       }
+    }
+
+    /** A wait that the client asked for is no part of the latency in the metrics. */
+    private void resume() {
+      started = System.nanoTime();
+      start();
     }
 
     private Reply run(RequestBody body) {

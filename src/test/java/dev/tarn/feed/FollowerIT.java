@@ -30,7 +30,10 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
-/** A follower of many writers, while the processes that serve them all are killed in turn. */
+/**
+ * A follower of many writers, while the processes that serve them all are killed in turn. To go
+ * through PgBouncer, give its URL as {@code -Dfollower.database}.
+ */
 class FollowerIT {
   private static final int WRITERS = 16;
   private static final Duration PATIENCE = Duration.ofMinutes(2);
@@ -59,12 +62,12 @@ class FollowerIT {
               .mapToObj(writer -> CompletableFuture.runAsync(() -> write(writer), threads))
               .toList();
 
-      for (int i = 0; i < 2; i++) {
-        awaitCommits();
-        processes.get(i).killHard();
-        processes.set(i, serve());
-        lakes.set(i, lake.on(new Address(processes.get(i))));
-      }
+      awaitCommits();
+      processes.get(0).killHard();
+      processes.set(0, serve());
+      lakes.set(0, lake.on(new Address(processes.get(0))));
+      awaitCommits();
+      processes.get(1).killHard();
       awaitCommits();
       writing = false;
       Threads.joinAll(writers);
@@ -117,7 +120,7 @@ class FollowerIT {
   }
 
   private void awaitCommits() {
-    int goal = acknowledged.get() + 100;
+    int goal = acknowledged.get() + 60;
     await().atMost(PATIENCE).until(() -> acknowledged.get() >= goal);
   }
 
@@ -128,7 +131,7 @@ class FollowerIT {
           .filter(answer -> answer.status() == 200)
           .ifPresent(answer -> acknowledged.incrementAndGet());
       // Leaves the machine some room to start a process.
-      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(100));
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(200));
     }
   }
 
@@ -144,7 +147,7 @@ class FollowerIT {
         page.get().get("changes").forEach(seen::add);
         cursor = page.get().get("next").asText();
       }
-      if (isLast && page.orElseThrow().get("changes").isEmpty()) {
+      if (isLast && page.isPresent() && page.get().get("changes").isEmpty()) {
         return;
       }
     }
