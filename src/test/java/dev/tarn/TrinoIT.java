@@ -1,9 +1,12 @@
 package dev.tarn;
 
 import static dev.tarn.testing.Deployment.GOOGLE;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import dev.tarn.testing.Api;
 import dev.tarn.testing.Deployment;
@@ -20,6 +23,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotChanges;
@@ -97,13 +103,17 @@ class TrinoIT {
   private static String config(String engine, String catalog, String... flags) {
     List<String> command = new ArrayList<>(List.of("config", engine, lakes.get(catalog).prefix()));
     command.addAll(List.of(flags));
-    TarnProcess config =
+    return run(command);
+  }
+
+  private static String run(List<String> command) {
+    TarnProcess process =
         new TarnProcess(
             Scratch.folder(),
             Map.of("TARN_URL", tarn.url(), "TARN_TOKEN", editor.secret()),
             command);
-    assertThat(config.exitCode()).as(config.output()).isZero();
-    return config.output();
+    assertThat(process.exitCode()).as(process.output()).isZero();
+    return process.output();
   }
 
   private static List<String> rows(String from) {
@@ -316,6 +326,82 @@ class TrinoIT {
         .as(inSpark)
         .containsExactly(ids);
     assertThat(rows("bucket.ns." + inTrino)).as(inTrino).containsExactly(ids);
+  }
+
+  @Test
+  void readsTwentyDamagedTablesAsTheyWereThenRollsThemBackAndUndoesThat() {
+    Lake lake = lakes.get("bucket").withNamespace("deploy").as(editor.secret());
+    Function<Lake, Map<String, String>> uncached =
+        at ->
+            ImmutableMap.<String, String>builder()
+                .putAll(at.clientSettings())
+                .put("cache-enabled", "false")
+                .buildOrThrow();
+    spark.use("live", uncached.apply(lake));
+    List<String> names = IntStream.range(0, 20).mapToObj(i -> "t" + i).toList();
+    names.forEach(
+        name ->
+            spark.sql(
+                "CREATE TABLE deploy.%1$s USING iceberg AS SELECT '%1$s' AS origin, 1 AS total"
+                    .formatted(name)));
+    List<String> sound = names.stream().map(name -> name + "|1").toList();
+    Instant before = Instant.now();
+    for (int i = 0; i < names.size(); i++) {
+      String damage =
+          switch (i % 4) {
+            case 0 -> "INSERT OVERWRITE deploy.%s VALUES ('overwritten', 0)";
+            case 1 -> "ALTER TABLE deploy.%s DROP COLUMN total";
+            case 2 -> "DROP TABLE deploy.%s";
+            // It takes the name of the table that has just been dropped.
+            default -> "ALTER TABLE deploy.%s RENAME TO deploy." + names.get(i - 1);
+          };
+      spark.sql(damage.formatted(names.get(i)));
+    }
+    Function<String, String> all =
+        catalog ->
+            names.stream()
+                .map(name -> "SELECT origin, total FROM " + catalog + ".deploy." + name)
+                .collect(joining(" UNION ALL "));
+    Supplier<List<List<String>>> everyTable =
+        () ->
+            trino.sql("SHOW TABLES FROM bucket.deploy").stream()
+                .map(name -> trino.sql("SELECT '%1$s', * FROM bucket.deploy.%1$s".formatted(name)))
+                .toList();
+    List<List<String>> damaged = everyTable.get();
+    assertThat(damaged)
+        .hasSize(15)
+        .contains(List.of("t0|overwritten|0"), List.of("t1|t1"), List.of("t2|t3|1"));
+
+    spark.use("past", uncached.apply(lake.asOf(before)));
+    String settings =
+        config("trino", "bucket", "--as-of=" + before)
+            .lines()
+            .filter(line -> line.matches("(iceberg|fs|gcs)\\..*"))
+            .map(
+                line ->
+                    "\""
+                        + line.replace("${ENV:TARN_TOKEN}", editor.secret())
+                            .replaceFirst("=", "\" = '")
+                        + "'")
+            .collect(joining(", "));
+    trino.sql("CREATE CATALOG past USING iceberg WITH (" + settings + ")");
+    assertThat(spark.sql(all.apply("past"))).containsExactlyInAnyOrderElementsOf(sound);
+    assertThat(trino.sql(all.apply("past"))).containsExactlyInAnyOrderElementsOf(sound);
+    assertThat(spark.error("DROP TABLE past.deploy.t0 PURGE")).contains("read-only");
+    assertThat(trino.error("DROP TABLE past.deploy.t0")).contains("read-only");
+
+    String report =
+        run(
+            List.of(
+                "namespaces",
+                "rollback",
+                lake.prefix() + "/namespaces/deploy",
+                "--to-time=" + before));
+    assertThat(spark.sql(all.apply("live"))).containsExactlyInAnyOrderElementsOf(sound);
+    assertThat(trino.sql(all.apply("bucket"))).containsExactlyInAnyOrderElementsOf(sound);
+
+    run(Splitter.on(' ').splitToList(report.replaceFirst("(?s).*To undo it: tarn ", "").strip()));
+    assertThat(everyTable.get()).isEqualTo(damaged);
   }
 
   @Test

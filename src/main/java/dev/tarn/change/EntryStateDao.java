@@ -117,7 +117,7 @@ public final class EntryStateDao {
         """
         delete from entry where id in (
           select id from entry where released_at < now() - interval '7 days' and state <> 'PURGING' and purge_at is null
-            and (late_token_at is null or late_token_at < now() - interval '65 minutes')
+            and (late_token_at is null or late_token_at < now() - interval '2 hours')
           limit 1000 for update skip locked)
         """);
   }

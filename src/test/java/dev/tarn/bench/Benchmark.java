@@ -6,7 +6,7 @@ import org.junit.jupiter.api.Test;
 /** What {@code ./mvnw -Pbench verify} runs. It reports, and a missed target does not fail it. */
 class Benchmark {
   @Test
-  void run() throws IOException {
+  void run() throws IOException, InterruptedException {
     // Writers in one JVM share these pools, which would otherwise make them wait for each other.
     System.setProperty("iceberg.worker.num-threads", "256");
     System.setProperty("http.maxConnections", "256");
@@ -37,6 +37,12 @@ class Benchmark {
     }
     if (plan.has("browse")) {
       report.add(new Browsing(plan).measure());
+    }
+    if (plan.has("past")) {
+      report.add(new TimeTravel(plan).pastLoads());
+    }
+    if (plan.has("roll-back")) {
+      report.add(new TimeTravel(plan).rollBacks());
     }
     if (plan.has("health")) {
       report.add(new Ranking(plan).measure());

@@ -60,6 +60,11 @@ class EveryPageIT {
       browser.press("Roll back to version 2…");
       browser.inspect("roll-back");
 
+      browser.open(room.catalog() + "/timeline");
+      browser.page.locator("li:has-text('append on audit') a").click();
+      assertThat(browser.main()).containsText("Steps");
+      browser.inspect("roll-back-preview");
+
       room.neglectOrders();
       browser.open(room.catalog() + "/health");
       browser.inspect("health-with-findings");
