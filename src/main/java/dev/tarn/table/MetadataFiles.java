@@ -27,6 +27,7 @@ import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.exceptions.ServiceFailureException;
 import org.apache.iceberg.util.JsonUtil;
+import org.apache.iceberg.util.LocationUtil;
 import org.jspecify.annotations.Nullable;
 
 /** Reads metadata files, checks them against their recorded hash, and keeps the ones in use. */
@@ -134,13 +135,19 @@ public final class MetadataFiles {
         .notAfterNow();
   }
 
-  /** A table's metadata with {@code gc.enabled=false}, and otherwise as it is. */
+  /**
+   * A table's metadata as an engine can read it, but not clean it up. Spark obeys {@code
+   * gc.enabled=false}; Trino looks for orphans under the location, so that becomes an empty folder.
+   */
   public MetadataFile withDeletingOff(MetadataFile file) {
     return deletingOff.get(
         file.pointer(),
         pointer -> {
           ObjectNode table = JsonUtil.parse(file.text(), json -> (ObjectNode) json);
           table.withObjectProperty("properties").put(TableProperties.GC_ENABLED, "false");
+          table.put(
+              "location",
+              LocationUtil.stripTrailingSlash(table.path("location").asText()) + "/.past");
           return MetadataFile.of(
               pointer.location(),
               pointer.bytes(),

@@ -342,6 +342,8 @@ class PastWarehouseTest {
       assertThat(tables(past)).containsExactly("second", "t");
       assertThat(past.load("second").at("/metadata/properties/k")).isEqualTo("v");
       assertThat(past.load("second").at("/metadata/properties/gc.enabled")).isEqualTo("false");
+      assertThat(past.load("second").at("/metadata/location"))
+          .isEqualTo(old.load("second").at("/metadata/location") + "/.past");
       assertThat(past.load("t").ok().text() + past.api().get("/namespaces/ns").ok().text())
           .doesNotContain("hunter2");
       assertThat(old.load("t").ok().text()).doesNotContain("gc.enabled");
