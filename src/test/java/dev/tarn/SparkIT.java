@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
 import dev.tarn.testing.Example;
+import dev.tarn.testing.FragmentedTables;
 import dev.tarn.testing.Lake;
 import dev.tarn.testing.Overtaking;
 import dev.tarn.testing.Scratch;
@@ -311,6 +312,42 @@ class SparkIT {
 
     spark.sql("REFRESH TABLE ns.t");
     assertThat(ids("ns.t")).containsExactly("1", "5");
+  }
+
+  @Test
+  void compactsByThePrintedStatementsWhileAWriterAppends() {
+    Lake lake = tarn.newLocalLake();
+    Map<String, String> settings = lake.clientSettings();
+    settings.remove("io-impl");
+    settings.put("cache-enabled", "false");
+    spark.use("compacted", settings);
+    FragmentedTables tables = new FragmentedTables(lake, spark, spark, FragmentedTables::inSpark);
+
+    tables.whileAWriterAppends(() -> dueStatements(lake).forEach(spark::sql));
+
+    tables.assertCompacted("Spark");
+    assertThat(
+            spark.sql(
+                "SELECT DISTINCT sort_order_id FROM aged.deletes.files WHERE record_count > 1"))
+        .containsExactly("1");
+    // What the writer added meanwhile may be due, but then nothing is.
+    dueStatements(lake).forEach(spark::sql);
+    assertThat(dueStatements(lake)).isEmpty();
+  }
+
+  private static List<String> dueStatements(Lake lake) {
+    TarnProcess command =
+        new TarnProcess(
+            Scratch.folder(),
+            Map.of("TARN_URL", tarn.url(), "TARN_TOKEN", tarn.token()),
+            List.of(
+                "maintenance",
+                "sql",
+                "--engine=spark",
+                "--catalog=" + lake.prefix(),
+                "--engine-catalog=compacted"));
+    assertThat(command.exitCode()).as(command.output()).isZero();
+    return command.output().lines().filter(line -> line.endsWith(";")).toList();
   }
 
   @Test

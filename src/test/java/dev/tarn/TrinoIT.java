@@ -8,8 +8,11 @@ import static org.awaitility.Awaitility.await;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.tarn.table.TableManagement;
 import dev.tarn.testing.Api;
 import dev.tarn.testing.Deployment;
+import dev.tarn.testing.FragmentedTables;
 import dev.tarn.testing.Lake;
 import dev.tarn.testing.LocalFileIO;
 import dev.tarn.testing.Overtaking;
@@ -17,7 +20,10 @@ import dev.tarn.testing.Scratch;
 import dev.tarn.testing.Spark;
 import dev.tarn.testing.TarnProcess;
 import dev.tarn.testing.Trino;
+import dev.tarn.testing.UriFileIO;
+import dev.tarn.testing.remote.IcebergServer;
 import java.io.IOException;
+import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -30,6 +36,14 @@ import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotChanges;
 import org.apache.iceberg.Table;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.apache.iceberg.FileMetadata;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -47,7 +61,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 class TrinoIT {
   private static final String GOOGLE_ACCOUNT = "trino@test.iam.gserviceaccount.com";
 
+  /** A catalog that tables have moved away from. Its name comes first among Trino's. */
+  private static final IcebergServer ABANDONED = Scratch.closeAtExit(new IcebergServer());
+
   private static TarnProcess tarn;
+  private static String trinoUrl;
   private static Deployment.Account editor;
   private static Map<String, Lake> lakes;
   private static Trino trino;
@@ -78,6 +96,9 @@ class TrinoIT {
     trino =
         new Trino(
             Map.of(
+                "abandoned",
+                "connector.name=iceberg\niceberg.catalog.type=rest\nfs.local.enabled=true\nlocal.location=/\niceberg.rest-catalog.uri="
+                    + ABANDONED.uri(),
                 "files",
                 files,
                 "any_case",
@@ -91,6 +112,22 @@ class TrinoIT {
             Scratch.file(GOOGLE.serviceAccountKey(GOOGLE_ACCOUNT)),
             token);
     spark = new Spark(config("spark", "files"), token);
+    trinoUrl =
+        trino
+            .sql("SELECT http_uri FROM system.runtime.nodes")
+            .get(0)
+            .replaceFirst("http://[^:]+", "jdbc:trino://127.0.0.1");
+    tarn.close();
+    serveAgain();
+  }
+
+  private static void serveAgain() {
+    tarn =
+        TarnProcess.serve(
+            tarn.dataDir(),
+            "--google-sign-in",
+            "--port=" + URI.create(tarn.url()).getPort(),
+            "--trino-url=" + trinoUrl);
   }
 
   @AfterAll
@@ -413,6 +450,118 @@ class TrinoIT {
     assertThat(rows("files.\"ns.inner\".quiet")).isEmpty();
     assertThat(trino.error("TABLE files.\"ns.inner\".loud")).contains("does not exist");
     assertThat(rows("any_case.\"ns.inner\".loud")).isEmpty();
+  }
+
+  @Test
+  void compactsUnaskedWhileAWriterAppends() {
+    Lake lake = lakes.get("files");
+    Map<String, String> settings = lake.clientSettings();
+    settings.remove("io-impl");
+    settings.put("cache-enabled", "false");
+    spark.use("fragmented", settings);
+    FragmentedTables tables =
+        new FragmentedTables(
+            lake, spark, trino, name -> "files.aged.\"" + name.replace("\"", "\"\"") + "\"");
+
+    tables.whileAWriterAppends(
+        () -> tables.paths().forEach(path -> awaitRun(lake, path, "rewritten as")));
+
+    tables.assertCompacted("Trino");
+  }
+
+  @Test
+  void compactsThroughNoCatalogButTarnsAndSendsNothingTwice() {
+    Lake lake = lakes.get("files").withNamespace("moved");
+    createWithFiveFiles("files.moved.t");
+    Table table = lake.client().loadTable(TableIdentifier.of("moved", "t"));
+    lake.client().renameTable(TableIdentifier.of("moved", "t"), TableIdentifier.of("moved", "T"));
+    createWithFiveFiles("files.moved.u");
+    String stale = ((HasTableOperations) table).operations().current().metadataFileLocation();
+    ABANDONED.catalog.createNamespace(Namespace.of("moved"));
+    Table twin = ABANDONED.catalog.registerTable(TableIdentifier.of("moved", "t"), stale);
+    String path = "/namespaces/moved/tables/T";
+
+    lake.tarn().send("PUT", path + "/maintenance", "{`enabled`:true}").ok();
+    awaitRun(lake, path, "5 data files and 0 delete files rewritten");
+    twin.refresh();
+    assertThat(twin.currentSnapshot()).isEqualTo(table.currentSnapshot());
+    assertThat(rows("any_case.moved.t")).containsExactly("1", "2", "3", "4", "5");
+
+    // A position delete whose file is gone is not Trino's to remove.
+    Table other = UriFileIO.client(lake).loadTable(TableIdentifier.of("moved", "u"));
+    other
+        .newRowDelta()
+        .addDeletes(
+            FileMetadata.deleteFileBuilder(other.spec())
+                .ofPositionDeletes()
+                .withPath(Lake.dataFile(other).location())
+                .withReferencedDataFile(other.location() + "/data/gone.parquet")
+                .withFileSizeInBytes(1)
+                .withRecordCount(1)
+                .build())
+        .commit();
+    // No file is small against this size.
+    other
+        .updateProperties()
+        .set("write.target-file-size-bytes", "2")
+        .set(TableManagement.ENABLED, "true")
+        .commit();
+    String maintain = "/namespaces/moved/tables/u:maintain";
+    assertThat(lake.tarn().get("/compactions?engine=spark").ok().text()).contains("moved.u");
+    assertThat(lake.tarn().post(maintain, "{}").ok().json().findValuesAsText("error"))
+        .allMatch(String::isEmpty);
+    assertThat(lake.tarn().post(maintain, "{`dryRun`:true}").ok().text()).doesNotContain("COMPACT");
+    other.refresh();
+    assertThat(other.currentSnapshot().summary()).containsEntry("total-delete-files", "1");
+    assertThat(other.properties()).doesNotContainKey("tarn.compaction.probe");
+  }
+
+  @Test
+  void resumesACompactionAfterAKillAndShowsAFailureWithoutTheTablesData()
+      throws InterruptedException {
+    Lake lake = lakes.get("bucket");
+    createWithFiveFiles("bucket.ns.killed");
+    trino.sql("CREATE TABLE files.ns.killed AS SELECT 9 AS id");
+    String path = Lake.TABLES + "/killed";
+    CountDownLatch reading = new CountDownLatch(1);
+    CountDownLatch killed = new CountDownLatch(1);
+    try (var ignored =
+        GOOGLE.intercept(
+            lake.load("killed").at("/metadata/location") + "/data/",
+            (method, file) -> {
+              reading.countDown();
+              Uninterruptibles.awaitUninterruptibly(killed);
+              return 403;
+            })) {
+      try {
+        lake.tarn().send("PUT", path + "/maintenance", "{`enabled`:true}").ok();
+        assertThat(reading.await(2, TimeUnit.MINUTES)).isTrue();
+        tarn.killHard();
+      } finally {
+        killed.countDown();
+      }
+      serveAgain();
+      assertThat(awaitRun(lake, path, "The server's log has")).doesNotContain("/data/");
+    }
+    awaitRun(lake, path, "5 data files and 0 delete files rewritten");
+    assertThat(rows("bucket.ns.killed")).hasSize(5);
+  }
+
+  private static void createWithFiveFiles(String table) {
+    trino.sql("CREATE TABLE " + table + " (id BIGINT)");
+    for (int id = 1; id <= 5; id++) {
+      trino.sql("INSERT INTO " + table + " VALUES " + id);
+    }
+  }
+
+  /** Waits until the table's runs hold the text, and returns them. */
+  private static String awaitRun(Lake lake, String table, String text) {
+    Supplier<String> runs = () -> lake.tarn().get(table + "/maintenance/runs").ok().text();
+    await()
+        .atMost(Duration.ofMinutes(3))
+        .pollInterval(Duration.ofMillis(500))
+        .untilAsserted(() -> assertThat(runs.get()).contains(text));
+    return runs.get();
   }
 
   @Test

@@ -20,9 +20,12 @@ import java.util.concurrent.TimeoutException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.iceberg.exceptions.RESTException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Runs statements on Trino, each within a time limit. */
 final class TrinoClient {
+  private static final Logger LOG = LoggerFactory.getLogger(TrinoClient.class);
   private static final Duration QUERY_LIMIT = Duration.ofMinutes(2);
   private static final Duration REWRITE_LIMIT = Duration.ofHours(6);
   private static final Pattern FAILED_QUERY = Pattern.compile("Query failed \\(#(\\w+)\\)");
@@ -41,8 +44,11 @@ final class TrinoClient {
 
   /** Trino took the statement, and it failed there. */
   static final class QueryFailure extends Failure {
-    QueryFailure(String message) {
+    private final String detail;
+
+    QueryFailure(String message, String detail) {
       super(message);
+      this.detail = Ascii.truncate(detail, 500, "...");
     }
   }
 
@@ -60,7 +66,13 @@ final class TrinoClient {
   }
 
   void rewrite(String sql) {
-    run(sql, REWRITE_LIMIT);
+    try {
+      run(sql, REWRITE_LIMIT);
+    } catch (QueryFailure e) {
+      // A URL's parameters may be a storage token.
+      LOG.warn("Trino did not compact: {}", e.detail.replaceAll("\\?\\S+", "?..."));
+      throw e;
+    }
   }
 
   private List<String> run(String sql, Duration limit) {
@@ -99,7 +111,7 @@ final class TrinoClient {
       String message = url.redact(String.valueOf(failure.getMessage()));
       Matcher query = FAILED_QUERY.matcher(message);
       if (query.lookingAt()) {
-        return new QueryFailure(explain(failure, query.group(1), message));
+        return new QueryFailure(explain(failure, query.group(1), message), message);
       }
     }
     return new Failure(
@@ -119,7 +131,7 @@ final class TrinoClient {
           + query
           + " lost to a writer that changed the same files. Tarn tries again after a pause.";
     }
-    return "Cannot compact: Trino's query %s failed with %s. Look up that query in Trino."
+    return "Cannot compact: Trino's query %s failed with %s. The server's log has Trino's message."
         .formatted(query, Throwables.getRootCause(failure).toString().replaceFirst("(?s):.*", ""));
   }
 }

@@ -46,15 +46,19 @@ class BrokenEngineTest {
         });
     engine.start();
     String url = "jdbc:trino://127.0.0.1:" + engine.getAddress().getPort();
+    // The table is maintained, and at rest, before the server has an engine.
+    TestServer first = new TestServer(TestPostgres.newDatabase());
+    Lake before = first.newLocalLake();
+    Table table = before.newTable("t");
+    for (int i = 0; i < 5; i++) {
+      Lake.append(table);
+    }
+    before.tarn().send("PUT", T + "/maintenance", "{`enabled`:true}").ok();
+    assertThat(before.tarn().post(T + ":maintain", "{}").ok().text()).doesNotContain("COMPACT");
+    first.close();
     try (TestServer server =
-        new TestServer(
-            TestPostgres.newDatabase(), "--trino-url= " + url + "/?extraCredentials=" + SECRET)) {
-      Lake lake = server.newLocalLake();
-      Table table = lake.newTable("t");
-      for (int i = 0; i < 5; i++) {
-        Lake.append(table);
-      }
-      lake.tarn().send("PUT", T + "/maintenance", "{`enabled`:true}").ok();
+        first.sibling("--trino-url= " + url + "/?extraCredentials=" + SECRET)) {
+      Lake lake = before.on(server);
       await().atMost(Duration.ofMinutes(1)).until(() -> called.getCount() == 0);
 
       lake.tarn().send("PUT", T + "/retention", "{`keepSnapshots`:1}").ok();
