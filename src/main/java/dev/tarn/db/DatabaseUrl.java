@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Strings;
 import java.net.URLDecoder;
+import java.sql.DriverManager;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +56,7 @@ public record DatabaseUrl(String jdbcUrl, @Nullable String user, @Nullable Strin
   }
 
   public PGSimpleDataSource dataSource() {
+    skipDriverSearch();
     DRIVER_LOG.setLevel(java.util.logging.Level.OFF);
     PGSimpleDataSource source = new PGSimpleDataSource();
     source.setUrl(jdbcUrl);
@@ -73,5 +75,20 @@ public record DatabaseUrl(String jdbcUrl, @Nullable String user, @Nullable Strin
   @Override
   public String toString() {
     return jdbcUrl.replaceFirst("^jdbc:postgresql:(//)?", "").replaceFirst("\\?.*", "");
+  }
+
+  /**
+   * On its first use, DriverManager loads every driver that the thread's class loader offers, and
+   * Trino's would slow each start. Postgres's data source registers its own.
+   */
+  private static void skipDriverSearch() {
+    Thread thread = Thread.currentThread();
+    ClassLoader loader = thread.getContextClassLoader();
+    thread.setContextClassLoader(ClassLoader.getPlatformClassLoader());
+    try {
+      DriverManager.getDrivers();
+    } finally {
+      thread.setContextClassLoader(loader);
+    }
   }
 }

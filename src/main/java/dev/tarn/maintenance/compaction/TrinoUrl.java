@@ -37,8 +37,9 @@ public final class TrinoUrl {
     }
     TrinoUrl url = new TrinoUrl("jdbc:trino" + parts.group(1));
     try {
+      Class.forName("io.trino.jdbc.TrinoDriver");
       url.read(parts.group(2) == null ? "" : parts.group(2));
-    } catch (SQLException e) {
+    } catch (SQLException | ClassNotFoundException e) {
       throw refusal(url.redact(String.valueOf(e.getMessage())));
     }
     return url;
