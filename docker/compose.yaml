@@ -37,6 +37,9 @@ services:
       - |
         export TARN_DATABASE_URL="postgres://tarn:$$(cat /secrets/postgres)@postgres/tarn"
         exec tarn serve
+    environment:
+      # Trino starts after Tarn, which calls it only when a maintained table needs compaction.
+      TARN_TRINO_URL: jdbc:trino://trino:8080/tarn
     stop_grace_period: 30s
     ports:
       - 127.0.0.1:${TARN_PORT:-8181}:8181
