@@ -160,7 +160,12 @@ public final class FragmentedTables {
 
   private Runnable appender(String name) {
     Table table = table(name);
-    DataFile row = tasks(name).stream().map(FileScanTask::file).filter(file -> file.recordCount() == 1).findAny().orElseThrow();
+    DataFile row =
+        tasks(name).stream()
+            .map(FileScanTask::file)
+            .filter(file -> file.recordCount() == 1)
+            .findAny()
+            .orElseThrow();
     return () -> {
       String copy = table.location() + "/data/appended-" + UUID.randomUUID() + ".parquet";
       Scratch.unchecked(

@@ -6,6 +6,7 @@ import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.SimpleTimeLimiter;
 import com.google.common.util.concurrent.TimeLimiter;
+import dev.tarn.http.ApiException;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -19,7 +20,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.iceberg.exceptions.RESTException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,9 +36,9 @@ final class TrinoClient {
   private static final List<Integer> ERRORS_WITHOUT_DATA = List.of(4, 0x0504_0002);
 
   /** Its message is fit for a table's runs: it holds no secret and none of the table's data. */
-  static class Failure extends RESTException {
+  static class Failure extends ApiException {
     Failure(String message) {
-      super("%s", message);
+      super(503, "UNAVAILABLE", "ServiceUnavailableException", message);
     }
   }
 
