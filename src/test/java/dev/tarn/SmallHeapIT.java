@@ -218,6 +218,19 @@ class SmallHeapIT {
     lake.api().post(T, Lake.appendRequest("t", snapshot)).refused(400, list.getName());
   }
 
+  /** The log has all of a namespace's properties for each of its changes. */
+  @Test
+  void followsMoreChangesToALargeNamespaceThanTheHeapHolds() {
+    Lake large = tarn.newLocalLake();
+    String update = "{`updates`:{`%s`:`%s`}}";
+    String path = "/namespaces/ns/properties";
+    large.api().post(path, update.formatted("large", "v".repeat(1_000_000))).ok();
+    IntStream.range(0, 140).forEach(i -> large.api().post(path, update.formatted("n", i)).ok());
+
+    Scratch.inParallel(
+        2, i -> assertThat(large.tarn().get("/changes").ok().json().get("changes")).hasSize(142));
+  }
+
   @Test
   void servesBesideAThousandIdleConnections() throws IOException {
     List<Socket> idle = new ArrayList<>();

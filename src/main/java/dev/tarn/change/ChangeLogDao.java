@@ -21,6 +21,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the numbered changes. */
 public final class ChangeLogDao {
+  /**
+   * The columns to {@link #read} for many changes at once. They leave out a namespace's properties
+   * and the ids of added snapshots, which can each take a megabyte for one change.
+   */
+  public static final String BRIEF =
+      """
+      position, at, transaction_id, member, action, kind, catalog_id, subject_id, parent_id, ancestor_ids, namespace, name,
+      previous_parent_id, previous_namespace, previous_name, previous_location, previous_sha256, previous_bytes,
+      version, metadata_location, metadata_sha256, metadata_bytes,
+      null as prefix, jsonb_set(details, '{addedSnapshotIds}', '[]') as details
+      """;
+
   private ChangeLogDao() {}
 
   /** The changes past one position, up to and including another, in order. */
@@ -47,7 +59,7 @@ public final class ChangeLogDao {
         .orElse(OptionalLong.empty());
   }
 
-  /** Reads a whole row of {@code change_log}. */
+  /** Reads a whole row of {@code change_log}, or its {@link #BRIEF} columns. */
   public static LoggedChange read(ResultSet row, StatementContext context) throws SQLException {
     Action action = Action.valueOf(row.getString("action"));
     Pointer stored = pointer(row, "metadata_");

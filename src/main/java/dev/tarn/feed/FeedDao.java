@@ -19,10 +19,10 @@ final class FeedDao {
   static List<LoggedChange> between(Handle sql, UUID catalog, long after, long through, int limit) {
     return sql.select(
             """
-            select * from change_log
+            select %s from change_log
             where catalog_id = ? and position > greatest(?, (select start_position from change_head)) and position <= ?
             order by position limit ?
-            """,
+            """.formatted(ChangeLogDao.BRIEF),
             catalog,
             after,
             through,
@@ -38,8 +38,8 @@ final class FeedDao {
     return sql.createQuery(
             """
             select latest.* from unnest(:subjects) wanted (id), lateral (
-              select * from change_log where subject_id = wanted.id order by position desc limit 1) latest
-            """)
+              select %s from change_log where subject_id = wanted.id order by position desc limit 1) latest
+            """.formatted(ChangeLogDao.BRIEF))
         .bindArray("subjects", UUID.class, subjects)
         .map(ChangeLogDao::read)
         .collect(toMap(LoggedChange::subjectId, change -> change));

@@ -47,10 +47,10 @@ public final class HistoryDao {
   static List<LoggedChange> changes(Handle sql, Catalog catalog, long before, int limit) {
     return sql.select(
             """
-          select * from change_log
+          select %s from change_log
           where catalog_id = ? and position < ? and position > (select start_position from change_head) and kind <> 'CATALOG'
           order by position desc limit ?
-          """,
+          """.formatted(ChangeLogDao.BRIEF),
             catalog.id(),
             before,
             limit)

@@ -22,6 +22,7 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.junit.jupiter.api.Test;
 
@@ -83,6 +84,25 @@ class FeedTest {
             () -> as.tarn().get("/changes?" + query), run -> new Thread(run).start());
     await().during(Duration.ofMillis(300)).until(() -> !answer.isDone());
     return answer;
+  }
+
+  @Test
+  void cutsShortAnAbsurdBranchNameOrOperation() {
+    Table table = lake.newTable("t");
+    String after = now(lake);
+    Snapshot snapshot = table.newFastAppend().appendFile(Lake.dataFile(table)).apply();
+    String commit =
+        Lake.appendRequest("t", snapshot)
+            .toString()
+            .replace("\"main\"", '"' + "b".repeat(20_000) + '"')
+            .replace("\"append\"", '"' + "o".repeat(500_000) + '"');
+    lake.api().post(TABLES + "/t", commit).ok();
+
+    Api.Response page = lake.tarn().get("/changes?after=" + after).ok();
+
+    assertThat(page.text().length()).isLessThan(2000);
+    assertThat(page.at("/changes/0/branch")).startsWith("'bbb");
+    assertThat(page.at("/changes/0/operation")).startsWith("'ooo");
   }
 
   @Test

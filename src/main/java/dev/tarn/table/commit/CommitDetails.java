@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Works out what the change log says of a commit. */
 final class CommitDetails {
+  /** Followers read a thousand changes at a time, so no change may be large. */
+  private static final int MAX_NAME_LENGTH = 1000;
+
   private CommitDetails() {}
 
   /** The table's states are null for a view. */
@@ -107,8 +110,8 @@ final class CommitDetails {
         : Longs.tryParse(snapshot.summary().getOrDefault(key, ""));
   }
 
-  /** Iceberg allows characters in a name that Postgres cannot store. */
+  /** Iceberg allows a name of any length, and characters in it that Postgres cannot store. */
   private static String storable(String text) {
-    return Text.isStorable(text) ? text : Text.quote(text);
+    return text.length() <= MAX_NAME_LENGTH && Text.isStorable(text) ? text : Text.quote(text);
   }
 }
