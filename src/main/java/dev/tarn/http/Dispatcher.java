@@ -126,10 +126,9 @@ public final class Dispatcher {
      */
     private void serveCaller(boolean holdsRole) {
       if (holdsRole) {
-        Map<String, String> names = match.parameters();
         boolean writes = route.writes();
         serve(
-            names.get("project") + "/" + names.get("catalog") + "/" + writes,
+            match.catalog() + "/" + writes,
             writes ? path : "",
             true);
       } else {

@@ -22,7 +22,16 @@ import java.util.stream.Collectors;
  */
 final class Router {
   /** A route, and the path's segments under their names in its template, still encoded. */
-  record Match(Route route, Map<String, String> parameters) {}
+  record Match(Route route, Map<String, String> parameters) {
+    /** The same text for every spelling of the path's catalog, as of any time. */
+    String catalog() {
+      String id = Request.decode(parameters.getOrDefault("catalog", ""));
+      int at = id.indexOf('@');
+      return Request.decode(parameters.getOrDefault("project", ""))
+          + "/"
+          + (at < 0 ? id : id.substring(0, at));
+    }
+  }
 
   static final Route UNKNOWN = Route.get("unknown", Router::refuse);
 

@@ -18,6 +18,7 @@ import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.URI;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -118,6 +119,28 @@ class NeighboursTest {
     commitsAndLoads(other, "t");
 
     assertThat(loads).noneMatch(NeighboursTest::isAnswered);
+    letGo.countDown();
+    assertThat(loads).map(NeighboursTest::status).containsOnly(200);
+  }
+
+  @Test
+  void aHungCatalogGetsNoMoreThreadsUnderOtherSpellingsAndMoments() throws IOException {
+    Lake hung = server.newBucketLake();
+    Scratch.inParallel(100, i -> hung.api().post(TABLES, Lake.table("t" + i)).ok());
+    TestServer cold = server.sibling();
+    toClose.add(cold);
+    hang(hung.location());
+
+    List<Socket> loads =
+        send(
+            cold,
+            100,
+            i ->
+                head("GET", i % 2 == 0 ? hung : hung.asOf(Instant.now()), TABLES + "/t" + i, 0)
+                    .replace("/projects/p/", i % 3 == 0 ? "/projects/%70/" : "/projects/p/"));
+
+    // Background jobs, such as the one for search, read a few of the files too.
+    await().during(Duration.ofSeconds(1)).until(() -> heldFiles.size() >= 64 && heldFiles.size() < 80);
     letGo.countDown();
     assertThat(loads).map(NeighboursTest::status).containsOnly(200);
   }
