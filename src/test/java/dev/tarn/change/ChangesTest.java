@@ -108,6 +108,19 @@ class ChangesTest {
   }
 
   @Test
+  void aValueThatPostgresCannotStoreFailsNobodyElseInItsStatement() {
+    Change unstorable =
+        commit(request(), create("bad")).with(new Details("\0", false, List.of(), null, null));
+
+    List<Supplier<Outcome>> outcomes =
+        changes.applyEach(List.of(unstorable, commit(request(), create("sound"))));
+
+    assertThatThrownBy(outcomes.get(0)::get).isInstanceOf(JdbiException.class);
+    assertThat(outcomes.get(1).get()).isEqualTo(Outcome.APPLIED);
+    assertThat(List.of(commitsOf("bad"), commitsOf("sound"))).containsExactly(1, 2);
+  }
+
+  @Test
   void aStaleChangeOrAFailedStepUndoesItsWholeTransaction() {
     Caller caller = request();
     Change first = commit(caller, create("a"));
