@@ -4,6 +4,8 @@ import static dev.tarn.access.Permission.TABLES_LIST;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.ConcurrentHashMultiset;
+import com.google.common.collect.Multiset;
 import com.google.common.primitives.Longs;
 import dev.tarn.access.Access;
 import dev.tarn.access.Caller;
@@ -33,6 +35,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 import org.apache.iceberg.exceptions.BadRequestException;
@@ -56,10 +59,35 @@ public record TimeRollBacks(
   private static final int AT_ONCE =
       (int) Longs.constrainToRange(Runtime.getRuntime().maxMemory() >> 26, 2, 16);
 
+  /** Each roll-back of many tables takes a good part of the heap, even as a dry run. */
+  private static final int MAX_PER_CALLER = 2;
+
+  private record CallerInCatalog(String member, UUID catalog) {}
+
+  private static final Multiset<CallerInCatalog> UNDER_WAY = ConcurrentHashMultiset.create();
+
   public RollBackReport rollBack(Caller caller, CatalogName name, RollBackRequest request) {
     database.requirePrimary();
     Catalog catalog = Resolver.requireOwn(resolver.visibleCatalog(caller, name));
-    String what = request.path().isEmpty() ? name.id() : String.join(".", request.path());
+    if (request.kind().isPresent()) {
+      return planAndApply(caller, catalog, request);
+    }
+    CallerInCatalog key = new CallerInCatalog(caller.member(), catalog.id());
+    int others = UNDER_WAY.add(key, 1);
+    try {
+      if (others >= MAX_PER_CALLER) {
+        throw new OverloadedException(
+            "%s has %d roll-backs of %s or its namespaces under way already."
+                .formatted(caller, MAX_PER_CALLER, name));
+      }
+      return planAndApply(caller, catalog, request);
+    } finally {
+      UNDER_WAY.remove(key);
+    }
+  }
+
+  private RollBackReport planAndApply(Caller caller, Catalog catalog, RollBackRequest request) {
+    String what = request.path().isEmpty() ? catalog.name().id() : String.join(".", request.path());
     String verb = "roll " + what + " back to";
     String action = verb + " " + request.time();
     long then = log.requirePositionAt(verb, request.time());
@@ -227,9 +255,13 @@ public record TimeRollBacks(
     if (kind != null && changed.stream().noneMatch(each -> each.entry().today().kind() == kind)) {
       resolver.visibleEntry(caller, kind, entryName(catalog, request.path()));
     }
+    // A name that is hidden from the caller must be refused like one that never existed.
     Set<Name> known =
         changed.stream()
-            .flatMap(each -> EntriesPlan.names(each.entry()))
+            .map(ChangedEntry::entry)
+            .filter(entry -> entry.isVisibleTo(caller, access))
+            .flatMap(EntriesPlan::names)
+            .filter(name -> request.covers(name) || access.reveals(caller, namespaces.nearest(name.namespace())))
             .map(Name::of)
             .collect(toSet());
     for (Name excluded : request.exclude()) {

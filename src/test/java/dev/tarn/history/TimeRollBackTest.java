@@ -4,9 +4,11 @@ import static dev.tarn.testing.Deployment.GOOGLE;
 import static dev.tarn.testing.Lake.TABLES;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Sets;
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.tarn.testing.Api;
 import dev.tarn.testing.Lake;
 import dev.tarn.testing.LocalFileIO;
@@ -21,7 +23,10 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -328,6 +333,66 @@ class TimeRollBackTest {
     rollBack(ofTable, time, "`namespace`:[`ns`],`table`:`arrives`").refused(404);
     assertThat(steps(rollBack(ofTable, time, "`namespace`:[`ns`],`table`:`mine`")))
         .containsExactly("table.commit mine");
+  }
+
+  @Test
+  void anExclusionConfirmsNoGuessAtAHiddenName() {
+    lake.withNamespace("secret").api().post("/namespaces/secret/tables", Lake.table("then")).ok();
+    lake.create("leaves");
+    Lake ofNamespace = lake.asNew("editor", "/namespaces/ns");
+    Instant time = Instant.now();
+    move("ns/leaves", "secret/now").ok();
+    move("secret/then", "ns/arrives").ok();
+    String exclude = "`namespace`:[`ns`],`dryRun`:true,`exclude`:[{`namespace`:[`%s`],`name`:`%s`}]";
+
+    for (String guess : List.of("now", "then", "never")) {
+      rollBack(ofNamespace, time, exclude.formatted("secret", guess))
+          .refused(400, "no table, view or namespace has that name");
+    }
+    assertThat(names(rollBack(ofNamespace, time, exclude.formatted("ns", "arrives")), "kept"))
+        .containsExactly("arrives");
+    assertThat(names(rollBack(lake, time, exclude.formatted("secret", "then")), "kept"))
+        .containsExactly("arrives");
+  }
+
+  @Test
+  void aCallerPlansNoMoreThanTwoLargeRollBacksOfACatalogAtOnce() {
+    Lake bucket = SERVER.newBucketLake();
+    String folder = bucket.create("t").at("/metadata/location");
+    Lake other = bucket.asNew("editor", "");
+    Instant time = Instant.now();
+    bucket.setProperty("t", "k", "v").ok();
+    String dryRun = "`dryRun`:true";
+    AtomicInteger reads = new AtomicInteger();
+    CountDownLatch letGo = new CountDownLatch(1);
+    try (var unused =
+        GOOGLE.intercept(
+            folder,
+            (method, file) -> {
+              if (reads.incrementAndGet() <= 2) {
+                Uninterruptibles.awaitUninterruptibly(letGo);
+              }
+              return FakeGoogle.Interceptor.PASS;
+            })) {
+      List<CompletableFuture<Api.Response>> held =
+          Stream.generate(
+                  () ->
+                      CompletableFuture.supplyAsync(
+                          () -> rollBack(bucket, time, dryRun), run -> new Thread(run).start()))
+              .limit(2)
+              .toList();
+      await().until(() -> reads.get() == 2);
+
+      rollBack(bucket, time, dryRun).refused(429, "under way");
+      rollBack(bucket, time, dryRun + ",`namespace`:[`ns`],`table`:`t`").ok();
+      rollBack(other, time, dryRun).ok();
+
+      letGo.countDown();
+      held.forEach(plan -> plan.join().ok());
+    } finally {
+      letGo.countDown();
+    }
+    assertThat(steps(rollBack(bucket, time, ""))).containsExactly("table.commit t");
   }
 
   @Test
