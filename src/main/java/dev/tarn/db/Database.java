@@ -291,7 +291,10 @@ public final class Database implements AutoCloseable {
                 .matches());
   }
 
-  /** Whether a statement failed on a bad or oversized value, a constraint, a deadlock or a standby, and so had no effect. */
+  /**
+   * Whether a statement failed on a bad or oversized value, a constraint, a deadlock or a standby,
+   * and so had no effect.
+   */
   public static boolean wasRefused(JdbiException e) {
     return sqlState(e).matches("(22|23|54)...|40001|40P01|25006");
   }

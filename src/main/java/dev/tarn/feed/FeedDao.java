@@ -22,7 +22,8 @@ final class FeedDao {
             select %s from change_log
             where catalog_id = ? and position > greatest(?, (select start_position from change_head)) and position <= ?
             order by position limit ?
-            """.formatted(ChangeLogDao.BRIEF),
+            """
+                .formatted(ChangeLogDao.BRIEF),
             catalog,
             after,
             through,
@@ -39,7 +40,8 @@ final class FeedDao {
             """
             select latest.* from unnest(:subjects) wanted (id), lateral (
               select %s from change_log where subject_id = wanted.id order by position desc limit 1) latest
-            """.formatted(ChangeLogDao.BRIEF))
+            """
+                .formatted(ChangeLogDao.BRIEF))
         .bindArray("subjects", UUID.class, subjects)
         .map(ChangeLogDao::read)
         .collect(toMap(LoggedChange::subjectId, change -> change));

@@ -50,7 +50,8 @@ public final class HistoryDao {
           select %s from change_log
           where catalog_id = ? and position < ? and position > (select start_position from change_head) and kind <> 'CATALOG'
           order by position desc limit ?
-          """.formatted(ChangeLogDao.BRIEF),
+          """
+                .formatted(ChangeLogDao.BRIEF),
             catalog.id(),
             before,
             limit)

@@ -34,7 +34,7 @@ public record Moves(
   /** Leaves room for a suffix within the 255 bytes of a name, whatever its characters are. */
   private static final int STEM_CODE_POINTS = 58;
 
-  /** For one that existed at the time, whether live or dropped. */
+  /** Plans the return of a table or view that existed at the time, whether live or dropped. */
   Move back(Caller caller, String action, PastEntry entry, NamespacesPlan namespaces) {
     PastEntry.Then then = requireNonNull(entry.then());
     Entry today = entry.today();
@@ -69,7 +69,7 @@ public record Moves(
   }
 
   /**
-   * For one that was made since, under a name that is needed again.
+   * Plans a rename for a table or view that was made since, under a name that is needed again.
    *
    * @param reserve says whether the roll-back has no other use for a name, and keeps it if so
    */

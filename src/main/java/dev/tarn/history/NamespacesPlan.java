@@ -212,7 +212,8 @@ final class NamespacesPlan {
     } else if (now != null
         && each.then() != null
         && leaving.count(name) == database.query(sql -> RollBackDao.contents(sql, each.id()))) {
-      // Only a roll-back gives a dropped namespace its id again, and this one undoes that.
+      // It was dropped then and exists now under the same id, so an earlier roll-back brought it
+      // back. This one undoes that.
       access.require(caller, now.namespace().resource(), NAMESPACES_DELETE);
       after.add(
           planned(

@@ -92,7 +92,7 @@ public record TimeRollBacks(
     String action = verb + " " + request.time();
     long then = log.requirePositionAt(verb, request.time());
     Instant planTime = database.query(RollBackDao::now);
-    // Sealing it gives a later time to whatever commits too late for this plan.
+    // Asking for this position makes the log date every change that the plan misses after planTime.
     long planned = log.requirePositionAt("plan at", planTime);
     Instant seenUntil = request.unchangedSince();
     RollBackDao.Span span =
@@ -261,7 +261,10 @@ public record TimeRollBacks(
             .map(ChangedEntry::entry)
             .filter(entry -> entry.isVisibleTo(caller, access))
             .flatMap(EntriesPlan::names)
-            .filter(name -> request.covers(name) || access.reveals(caller, namespaces.nearest(name.namespace())))
+            .filter(
+                name ->
+                    request.covers(name)
+                        || access.reveals(caller, namespaces.nearest(name.namespace())))
             .map(Name::of)
             .collect(toSet());
     for (Name excluded : request.exclude()) {

@@ -17,7 +17,7 @@ import java.util.concurrent.CompletableFuture;
  * their turn, or for the client to read the reply. When it is full, the caller who holds most loses
  * the request that has waited longest. So nobody waits for room, and no caller can take it all.
  */
-@SuppressWarnings({"ArrayRecordComponent", "ArrayAsKeyOfSetOrMap"}) // Their identity is meant.
+@SuppressWarnings({"ArrayRecordComponent", "ArrayAsKeyOfSetOrMap"}) // Compared by identity.
 final class Backlog {
   /** About what Jetty and Tarn keep for any request. */
   private static final int REQUEST_BYTES = 8 << 10;

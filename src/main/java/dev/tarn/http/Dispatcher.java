@@ -127,10 +127,7 @@ public final class Dispatcher {
     private void serveCaller(boolean holdsRole) {
       if (holdsRole) {
         boolean writes = route.writes();
-        serve(
-            match.catalog() + "/" + writes,
-            writes ? path : "",
-            true);
+        serve(match.catalog() + "/" + writes, writes ? path : "", true);
       } else {
         serve("no role", "", false);
       }

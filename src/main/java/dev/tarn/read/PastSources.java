@@ -97,7 +97,8 @@ public final class PastSources {
     PastEntry entry =
         Optional.ofNullable(parents.getIfPresent(key))
             .flatMap(lookUp)
-            // Every refusal comes this way, so that none shows what others have asked for.
+            // A miss is looked up again without the cache, so that a refusal does not show which
+            // namespaces others have asked for.
             .or(
                 () ->
                     find(caller, name.namespace(), moment)

@@ -343,7 +343,8 @@ class TimeRollBackTest {
     Instant time = Instant.now();
     move("ns/leaves", "secret/now").ok();
     move("secret/then", "ns/arrives").ok();
-    String exclude = "`namespace`:[`ns`],`dryRun`:true,`exclude`:[{`namespace`:[`%s`],`name`:`%s`}]";
+    String exclude =
+        "`namespace`:[`ns`],`dryRun`:true,`exclude`:[{`namespace`:[`%s`],`name`:`%s`}]";
 
     for (String guess : List.of("now", "then", "never")) {
       rollBack(ofNamespace, time, exclude.formatted("secret", guess))

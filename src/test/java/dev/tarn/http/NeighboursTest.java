@@ -140,7 +140,9 @@ class NeighboursTest {
                     .replace("/projects/p/", i % 3 == 0 ? "/projects/%70/" : "/projects/p/"));
 
     // Background jobs, such as the one for search, read a few of the files too.
-    await().during(Duration.ofSeconds(1)).until(() -> heldFiles.size() >= 64 && heldFiles.size() < 80);
+    await()
+        .during(Duration.ofSeconds(1))
+        .until(() -> heldFiles.size() >= 64 && heldFiles.size() < 80);
     letGo.countDown();
     assertThat(loads).map(NeighboursTest::status).containsOnly(200);
   }

@@ -55,7 +55,8 @@ final class CompressedMetadata {
       return seen.tail();
     }
     GzipTail tail = compress(file);
-    // One that would push out all the others is not kept, and its count keeps it from a second try.
+    // A result that would evict all the others is not kept. Its count of loads is past the
+    // threshold by now, so later loads go uncompressed.
     if (tail.compressedBytes() <= MAX_BYTES / 2) {
       files.put(hash, new Seen(seen.loads(), tail));
     }

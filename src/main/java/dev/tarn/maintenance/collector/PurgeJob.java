@@ -163,7 +163,10 @@ public final class PurgeJob {
     files.removeEmptyFolders();
   }
 
-  /** Without it nothing is deleted, since it may have said that something else uses the files. */
+  /**
+   * Empty if the last metadata file is gone or changed. No further file is then listed for
+   * deletion, because it may have set {@code gc.enabled=false}.
+   */
   static Optional<TableMetadata> lastVersion(ConfinedFiles files, Pointer pointer) {
     try {
       return Optional.of(MetadataFiles.readVerified(files, pointer).parseTable());

@@ -149,7 +149,8 @@ public record Purges(
           name,
           "storage may hold later commits than the restored database. Run 'tarn check --catch-up'");
     }
-    // One that waits holds its locations, which an admin must be able to free.
+    // A purge that is already scheduled is let through, although it will delete nothing: it blocks
+    // the table's locations, and an admin must be able to free them.
     if (table.purgeTime() == null
         && PurgeJob.lastVersion(catalog.files(storage, caller, table.claims()), table.pointer())
             .filter(last -> !TableManagement.allowsDeleting(last))

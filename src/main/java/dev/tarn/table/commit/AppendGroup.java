@@ -106,8 +106,8 @@ final class AppendGroup {
   }
 
   /**
-   * Null if Tarn cannot build on the list. That is no fault of the request, which so gets the 409
-   * that makes its writer try again.
+   * Null if Tarn cannot build on the list. That is no fault of the request, so it gets a 409, and
+   * its writer tries again.
    */
   private @Nullable ManifestList read(@Nullable String list) {
     if (list == null) {

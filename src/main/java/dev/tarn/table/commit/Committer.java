@@ -140,7 +140,10 @@ public final class Committer {
     checkManifests(commit, newManifestCheck(commit.base().name()));
   }
 
-  /** For a commit that first has to see who else is waiting. Its own turn then comes at once. */
+  /**
+   * Takes the table's lock ahead of {@link #commit}, so that waiting appends can be gathered first.
+   * The lock is reentrant.
+   */
   CommitQueues.Turn awaitTurn(EntryName name) {
     return queues.awaitTurn(List.of(name));
   }

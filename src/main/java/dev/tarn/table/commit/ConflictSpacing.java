@@ -85,16 +85,17 @@ final class ConflictSpacing {
     private long slot = FIRST_GUESS_MILLIS;
     private long nextFree = now();
 
+    /** Gives a loser the next free slot. Returns how long to hold its answer, to meet that slot. */
     synchronized long book(long snapshot, long pause) {
-      long unheld = now() + pause;
-      long hold = Math.max(0, nextFree - unheld);
+      long backIfToldNow = now() + pause;
+      long hold = Math.max(0, nextFree - backIfToldNow);
       if (hold > MAX_HOLD_MILLIS) {
         return ThreadLocalRandom.current().nextLong(MAX_HOLD_MILLIS);
       }
       // A writer whose own pause is long must not make those with short ones wait behind it.
-      if (unheld <= Math.max(nextFree, now()) + MAX_SLOT_MILLIS) {
-        nextFree = unheld + hold + slot;
-        expected.put(snapshot, unheld + hold);
+      if (backIfToldNow <= Math.max(nextFree, now()) + MAX_SLOT_MILLIS) {
+        nextFree = backIfToldNow + hold + slot;
+        expected.put(snapshot, backIfToldNow + hold);
       }
       return hold;
     }

@@ -112,7 +112,10 @@ record PreparedCommit(
     return !movesPointer() && steps.isEmpty();
   }
 
-  /** Each caller of a group gets a change of their own. All but the first find the pointer set. */
+  /**
+   * Each caller of a group gets a change of their own. The first swaps the pointer, and the others
+   * only raise the version.
+   */
   List<Change> toChanges(Caller caller) {
     Entry replaced = claims.replaced();
     if (replaced != null) {

@@ -46,8 +46,8 @@ final class Rebaser {
   }
 
   /**
-   * In end-user mode each caller writes with their own token, so only their own appends are
-   * grouped.
+   * Names a queue of appends that may be committed together. In end-user mode each caller writes
+   * with their own token, and so has a queue of their own.
    */
   private record Line(EntryName table, String writer) {}
 
@@ -100,7 +100,7 @@ final class Rebaser {
     return rebasing.getIfPresent(name) != null;
   }
 
-  /** Empty if nothing was committed, and the request has to take the ordinary way. */
+  /** Empty if nothing was committed, and the request has to be tried as an ordinary commit. */
   Optional<LoadedMetadata> commit(Caller caller, TableUpdate update) {
     Optional<Waiting> checked =
         Append.of(update).flatMap(append -> check(caller, update.name(), append));
@@ -119,7 +119,7 @@ final class Rebaser {
         settle(group);
       }
     } catch (OverloadedException waitedTooLong) {
-      // Unless another request has taken it along, whose outcome is then this one's too.
+      // If it has left the queue, another request is committing it, and will give it its result.
       if (line.remove(own)) {
         throw waitedTooLong;
       }
@@ -134,8 +134,8 @@ final class Rebaser {
       rebasing.invalidate(name);
       return Optional.empty();
     }
-    // This also knows a resend by its id, before its manifest list is read, which its writer may
-    // have deleted.
+    // A resend does not fit, because the table has its snapshot's id. That must be seen before its
+    // manifest list is read, since the writer may have deleted the list.
     if (!append.fits(table)) {
       return Optional.empty();
     }
