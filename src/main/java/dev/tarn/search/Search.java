@@ -42,7 +42,8 @@ public record Search(Database database, Access access, Resolver resolver) {
     if (limit < 1 || limit > MAX_HITS) {
       throw new BadRequestException("Cannot show %d hits: the limit is 1 to %d.", limit, MAX_HITS);
     }
-    List<String> within = catalog == null ? null : scopesOf(resolver.visibleCatalog(caller, catalog));
+    List<String> within =
+        catalog == null ? null : scopesOf(resolver.visibleCatalog(caller, catalog));
     List<String> granted = grantedTo(caller);
     List<Hit> hits = new ArrayList<>();
     Set<UUID> seen = new HashSet<>();

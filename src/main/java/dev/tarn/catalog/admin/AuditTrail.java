@@ -35,7 +35,8 @@ public record AuditTrail(Database database, Access access, Resolver resolver) {
     }
     // An earlier catalog of the same name was not this caller's.
     return filter.notBefore(
-        resolver.catalog(
+        resolver
+            .catalog(
                 caller,
                 new CatalogName(path.get(1), path.get(3)),
                 Permission.CATALOGS_SET_IAM_POLICY)
