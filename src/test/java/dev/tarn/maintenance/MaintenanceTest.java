@@ -47,6 +47,19 @@ class MaintenanceTest {
     return report;
   }
 
+  @ParameterizedTest
+  @CsvSource({"dryRun=true", "dry_run", "validateOnly=true"})
+  void aDryRunAskedForInTheUrlIsRefusedAndNotRunForReal(String query) {
+    Api tarn = lake.tarn();
+    String rollBack = "{`time`:`%s`}".formatted(Instant.now());
+
+    tarn.send("PUT", T + "/retention?" + query, "{`keepSnapshots`:1}").refused(400, "JSON body");
+    tarn.post(T + ":maintain?" + query, "{}").refused(400, "JSON body");
+    tarn.post(":rollback?" + query, rollBack).refused(400, "JSON body");
+
+    assertThat(tarn.get(T + "/retention").ok().json()).isEmpty();
+  }
+
   private List<DataFile> append(int times) {
     return IntStream.range(0, times).mapToObj(i -> Lake.append(table)).toList();
   }
