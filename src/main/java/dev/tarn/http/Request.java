@@ -154,7 +154,8 @@ public final class Request {
 
   /** The JSON body as a wire record: see {@link RecordReader}. */
   public <T extends Record> T body(Class<T> type) {
-    // Other unknown parameters are ignored, but ignoring these would turn a trial into the real thing.
+    // Other unknown parameters are ignored, but ignoring these would turn a trial into the real
+    // thing.
     for (String trial : List.of("dryRun", "validateOnly")) {
       if (query(trial).isPresent()) {
         throw new BadRequestException(
