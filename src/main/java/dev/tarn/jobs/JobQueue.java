@@ -1,5 +1,6 @@
 package dev.tarn.jobs;
 
+import dev.tarn.storage.Text;
 import com.google.common.base.Ascii;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.ConcurrentHashMultiset;
@@ -169,7 +170,7 @@ public final class JobQueue {
   /** The cause of a failure as users may see it, in a job's status. */
   public static String describe(Throwable failure) {
     String text = Errors.message(failure);
-    return Ascii.truncate(text, 2000, "...").replace('\0', '?');
+    return Text.withoutPartitionValues(Ascii.truncate(text, 2000, "...")).replace('\0', '?');
   }
 
   private void renewLeases() {

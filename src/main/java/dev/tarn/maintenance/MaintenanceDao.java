@@ -1,5 +1,6 @@
 package dev.tarn.maintenance;
 
+import dev.tarn.storage.Text;
 import dev.tarn.access.Resource;
 import dev.tarn.jobs.JobDao;
 import dev.tarn.table.TableManagement;
@@ -171,10 +172,10 @@ public final class MaintenanceDao {
               delete from maintenance_run where id in (
                 select id from maintenance_run where entry_id = :table and task = :task order by start_time desc offset 19))
             insert into maintenance_run (entry_id, task, start_time, end_time, count, bytes, summary, error)
-            values (:table, :task, :startTime, :endTime, :count, :bytes, :summary, :error)
+            values (:table, :task, :startTime, :endTime, :count, :bytes, :shown, :error)
             """)
         .bind("table", table)
-        .bindMethods(run)
+        .bindMethods(run).bind("shown", Text.withoutPartitionValues(run.summary()))
         .execute();
   }
 

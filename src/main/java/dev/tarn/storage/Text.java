@@ -32,6 +32,11 @@ public final class Text {
     return "'" + start.replaceAll("[\\p{Cc}\\p{Cs}]", "?") + "'";
   }
 
+  /** For text that callers without the right to read data will see: a partition's folder spells its values. */
+  public static String withoutPartitionValues(String text) {
+    return text.replaceAll("(/[^/=\\s]+=)[^/]*(?=/)", "$1...");
+  }
+
   private static boolean isLoneSurrogate(int codePoint) {
     return codePoint >= Character.MIN_SURROGATE && codePoint <= Character.MAX_SURROGATE;
   }
