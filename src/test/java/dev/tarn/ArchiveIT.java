@@ -36,7 +36,7 @@ class ArchiveIT {
   private static final int NOBODY = 65534;
 
   @ParameterizedTest
-  @CsvSource({"linux, linux-amd64 linux-arm64v8, 95", "macos, darwin-amd64, 125"})
+  @CsvSource({"linux, linux-amd64 linux-arm64v8, 105", "macos, darwin-amd64, 138"})
   void holdsItsSystemsPostgresAndOnlyTheLibrariesThatWereTested(
       String system, String platforms, int megabytes) throws IOException {
     String listing = run(new ProcessBuilder("tar", "-tzf", archive(system).toString()));

@@ -87,7 +87,10 @@ public final class Dispatcher {
       if (route.traits().contains(Route.Trait.NEVER_WAITS)) {
         send(run(new RequestBody(http, false, "")), "");
       } else if (route.traits().contains(Route.Trait.NEEDS_NO_TOKEN)) {
-        serve(route.template(), bearer().map(authenticator::verifierOf).orElse(""), false);
+        serve(
+            route.template(),
+            bearer().map(token -> authenticator.verifierOf(token)).orElse(""),
+            false);
       } else if (site != null) {
         inTurn("sessions", "", () -> admit(site.identify(new Visit(http))), this::serveCaller);
       } else {

@@ -1,6 +1,5 @@
 package dev.tarn.jobs;
 
-import dev.tarn.storage.Text;
 import com.google.common.base.Ascii;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.ConcurrentHashMultiset;
@@ -11,6 +10,7 @@ import dev.tarn.db.Database;
 import dev.tarn.http.Errors;
 import dev.tarn.jobs.JobDao.Lane;
 import dev.tarn.jobs.JobDao.Lease;
+import dev.tarn.storage.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;

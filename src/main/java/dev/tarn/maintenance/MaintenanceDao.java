@@ -1,8 +1,8 @@
 package dev.tarn.maintenance;
 
-import dev.tarn.storage.Text;
 import dev.tarn.access.Resource;
 import dev.tarn.jobs.JobDao;
+import dev.tarn.storage.Text;
 import dev.tarn.table.TableManagement;
 import java.time.Duration;
 import java.time.Instant;
@@ -175,7 +175,8 @@ public final class MaintenanceDao {
             values (:table, :task, :startTime, :endTime, :count, :bytes, :shown, :error)
             """)
         .bind("table", table)
-        .bindMethods(run).bind("shown", Text.withoutPartitionValues(run.summary()))
+        .bindMethods(run)
+        .bind("shown", Text.withoutPartitionValues(run.summary()))
         .execute();
   }
 

@@ -32,7 +32,10 @@ public final class Text {
     return "'" + start.replaceAll("[\\p{Cc}\\p{Cs}]", "?") + "'";
   }
 
-  /** For text that callers without the right to read data will see: a partition's folder spells its values. */
+  /**
+   * For text that callers without the right to read data will see: a partition's folder spells its
+   * values.
+   */
   public static String withoutPartitionValues(String text) {
     return text.replaceAll("(/[^/=\\s]+=)[^/]*(?=/)", "$1...");
   }

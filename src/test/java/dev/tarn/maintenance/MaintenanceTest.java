@@ -328,6 +328,8 @@ class MaintenanceTest {
 
     assertThat(Sets.difference(Set.copyOf(before), Set.copyOf(lake.files())))
         .containsExactly(stray);
- assertThat(lake.tarn().get(T + "/maintenance/runs").text()).contains("/_p=.../stray").doesNotContain("_p=1");
+    assertThat(lake.tarn().get(T + "/maintenance/runs").text())
+        .contains("/_p=.../stray")
+        .doesNotContain("_p=1");
   }
 }
