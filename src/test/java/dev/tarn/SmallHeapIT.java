@@ -76,7 +76,7 @@ class SmallHeapIT {
     tarn =
         new TarnProcess(
                 Scratch.folder(),
-                Map.of("JAVA_OPTS", "-Xmx256m -XX:+ExitOnOutOfMemoryError"),
+                Map.of("JAVA_OPTS", "-Xmx256m -XX:TieredStopAtLevel=1 -XX:+ExitOnOutOfMemoryError"),
                 arguments)
             .awaitReady();
     lake = tarn.newLocalLake();

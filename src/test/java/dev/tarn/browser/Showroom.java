@@ -248,7 +248,7 @@ final class Showroom implements AutoCloseable {
                 id -> Conversions.toByteBuffer(table.schema().findType(id), values.get(id - 1)));
     int days = (int) day.toEpochDay();
     return DataFiles.builder(table.spec())
-        .withPath(table.location() + "/data/" + UUID.randomUUID() + ".parquet")
+        .withPath(lake.write(table.location() + "/data/" + UUID.randomUUID() + ".parquet", "x"))
         .withPartitionPath("placed_on_day=" + day)
         .withFileSizeInBytes(rows * 40)
         .withMetrics(

@@ -33,6 +33,8 @@ public final class TarnProcess implements Deployment, AutoCloseable {
     builder.command().addAll(arguments);
     builder.environment().put("GOOGLE_APPLICATION_CREDENTIALS", SERVER_KEY.toString());
     builder.environment().put("TARN_DATA_DIR", dataDir.toString());
+    // A process that lives for seconds gains nothing from the second compiler, which takes a core.
+    builder.environment().put("JAVA_OPTS", "-XX:TieredStopAtLevel=1");
     builder.environment().putAll(environment);
     process =
         Scratch.unchecked(builder.redirectErrorStream(true).redirectOutput(output.toFile())::start);
