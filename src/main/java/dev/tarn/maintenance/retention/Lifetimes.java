@@ -103,10 +103,6 @@ public final class Lifetimes {
     return onBranches.contains(snapshot);
   }
 
-  public boolean knows(long snapshot) {
-    return nodes.containsKey(snapshot);
-  }
-
   private void findLastHeads(Map<Long, Instant> formerHeads) {
     lastHead.putAll(formerHeads);
     for (Node node : nodes.values()) {
